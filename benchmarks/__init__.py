@@ -1,0 +1,1 @@
+"""Long measurements against the papers and the peers: `python -m benchmarks --help`."""

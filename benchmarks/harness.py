@@ -1,0 +1,79 @@
+"""What benchmarks share. Each is a module `bench_NAME.py` with `run(bench) -> Iterator[Table]`."""
+
+import importlib
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+RESULTS = Path(__file__).parent / ".results"
+
+
+class Skipped(Exception):
+    """Something that a benchmark needs is absent; the report says what."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    method: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    verdict: str = ""
+    """Computed from the rows: the target, and whether it was met."""
+
+    def to_markdown(self) -> str:
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        grid = "\n".join("| " + " | ".join(str(cell) for cell in line) + " |" for line in lines)
+        return "\n\n".join(filter(None, [f"### {self.title}", self.method, grid, self.verdict]))
+
+
+class Bench:
+    """Finds a benchmark's inputs and remembers its finished instances, so that a stopped run resumes."""
+
+    def __init__(self, name: str, quick: bool, fresh: bool) -> None:
+        self.quick = quick
+        RESULTS.mkdir(exist_ok=True)
+        self._log = RESULTS / f"{name}{'.quick' if quick else ''}.jsonl"
+        if fresh:
+            self._log.unlink(missing_ok=True)
+        self._log.touch()
+        self._done = dict(json.loads(line) for line in self._log.read_text().splitlines())
+
+    def measure(self, key: str, instance: Callable[..., Any], *arguments: Any) -> Any:
+        """The JSON result of `instance(*arguments)`, computed unless an earlier run has it under `key`."""
+        if key not in self._done:
+            line = json.dumps([key, instance(*arguments)], default=lambda value: value.tolist())
+            self._done[key] = json.loads(line)[1]
+            with self._log.open("a") as log:
+                print(line, file=log)
+            print(line[:160], flush=True)
+        return self._done[key]
+
+    @staticmethod
+    def data(name: str) -> Path:
+        path = Path(os.environ.get("INTERPLAY_DATA", "")) / name
+        if not path.exists():
+            raise Skipped(f"it needs {name} in the folder that INTERPLAY_DATA names")
+        return path
+
+    @staticmethod
+    def peer(module: str) -> ModuleType:
+        try:
+            return importlib.import_module(module)
+        except ImportError as error:
+            raise Skipped(f'it needs {module}, from pip install ".[benchmark]"') from error
+
+
+def cpu_seconds(function: Callable[..., Any], *arguments: Any) -> float:
+    began = time.process_time()
+    function(*arguments)
+    return time.process_time() - began
+
+
+def verdict(target: str, met: bool) -> str:
+    return f"Target: {target}. **{'Met' if met else 'Missed'}.**"

@@ -1,0 +1,1 @@
+"""The numerics of Interplay. Nothing here knows a user interface."""

@@ -1,0 +1,33 @@
+"""A run is a stream of snapshots: fitting drains it, a page paints it, cancelling is ceasing to ask."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class StopReason(StrEnum):
+    FINISHED = "finished"
+    TARGET = "reached the target"
+    TIME = "used the time budget"
+    WORK = "used the work budget"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Snapshot:
+    """One moment of a run. Its arrays are never written to afterwards."""
+
+    step: str
+    """The step of the algorithm that has just ended; a lesson lights the line of that name."""
+    progress: float
+    """The share of the run that is done, from 0 to 1."""
+    stop_reason: StopReason | None = None
+    """Set on the last snapshot only."""
+
+
+def drain(stream: Iterable[T]) -> T:
+    """Run a stream to its end and return its last item."""
+    return deque(stream, maxlen=1)[0]

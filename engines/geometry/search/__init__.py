@@ -1,0 +1,1 @@
+"""Global search methods that know no particular problem."""

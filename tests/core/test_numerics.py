@@ -1,0 +1,45 @@
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from numba import njit
+from scipy.optimize import rosen, rosen_der
+
+from interplay.engines.core.compiled import exp
+from interplay.engines.core.lbfgs import minimize, objective
+
+
+class Rosenbrock(NamedTuple):
+    steepness: float
+
+
+@objective(Rosenbrock)
+@njit
+def _rosenbrock(problem, x, gradient):
+    value = 0.0
+    gradient[:] = 0
+    for i in range(x.size - 1):
+        bend = x[i + 1] - x[i] ** 2
+        value += problem.steepness * bend**2 + (1 - x[i]) ** 2
+        gradient[i] += -4 * problem.steepness * x[i] * bend - 2 * (1 - x[i])
+        gradient[i + 1] += 2 * problem.steepness * bend
+    return value
+
+
+# Uncached, because the cache's index would name this test's tuple type.
+_minimize = njit(minimize.py_func)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lbfgs_ends_where_scipys_gradient_vanishes(seed):
+    x = np.random.default_rng(seed).uniform(-2, 2, 10)
+    value, rms, _ = _minimize(Rosenbrock(100.0), x, 1e-8, 1.0, 5000)
+    assert rms <= 1e-8
+    assert value == pytest.approx(rosen(x), abs=1e-12)
+    assert np.abs(rosen_der(x)).max() < 1e-7
+
+
+def test_exp_agrees_with_numpy():
+    x = np.random.default_rng(0).uniform(-700, 700, 5000)
+    np.testing.assert_allclose([exp(value) for value in x], np.exp(x), rtol=1e-12)
+    assert 0 < exp(-1e9) < 1e-300
