@@ -1,0 +1,146 @@
+"""Monotonic basin hopping (thesis Algorithm 5), and the same with a memory of past trials (Algorithm 6)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import require_count, require_positive
+from interplay.engines.core.executors import Executor
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report, child_generators
+
+Fingerprint = tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One descent through a funnel, finished or not."""
+
+    current: Minimum
+    fingerprint: Fingerprint | None
+    """Of the current minimum. Plain MBH takes none."""
+    n_local_searches: int = 1
+    n_spared: int = 0
+    """If experience cut the trial short: the fewest local searches that plain MBH would still have made."""
+    cut_short: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class HoppingState:
+    trial: Trial
+    finished: tuple[Trial, ...]
+    experience: frozenset[Fingerprint]
+
+    @property
+    def gain(self) -> float:
+        """The percentage of local searches spared so far: (4.14), if no cut trial would have improved."""
+        spared = sum(trial.n_spared for trial in self.finished)
+        return 100 * spared / max(1, spared + sum(trial.n_local_searches for trial in self.finished))
+
+
+class _Task(NamedTuple):
+    start: Floats | None
+    rng: np.random.Generator
+    experience: frozenset[Fingerprint]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MBH:
+    """Perturb, descend, and move only to a better minimum; start a new trial when that stops working.
+
+    Its steps are "start", "accept", "reject" and "end", and for ExpMBH "known".
+    """
+
+    step_size: float | None = None
+    """φ, the reach of a perturbation. None leaves it to the problem."""
+    max_no_improves: int = 100
+    max_iterations: int = 1000
+    """K, the most hops in one trial."""
+    max_trials: int | None = None
+
+    def __post_init__(self) -> None:
+        require_count("max_no_improves", self.max_no_improves, minimum=0)
+        require_count("max_iterations", self.max_iterations, minimum=0)
+        if self.step_size is not None:
+            require_positive("step_size", self.step_size)
+        if self.max_trials is not None:
+            require_count("max_trials", self.max_trials)
+
+    def search(
+        self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
+    ) -> Iterator[Report]:
+        """Run trial after trial, and carry the experience from each to the next."""
+        experience = self._first_experience()
+        finished: tuple[Trial, ...] = ()
+        starts = islice(chain([start], repeat(None)), self.max_trials)
+        tasks = (_Task(*pair, experience) for pair in zip(starts, child_generators(rng), strict=False))
+        running = False
+        for report in executor.stream(self._trial, problem, tasks):
+            trial: Trial = report.detail
+            running = running or report.step == "start"
+            if not running:
+                yield Report("known")
+                continue
+            yield replace(report, detail=HoppingState(trial, finished, experience))
+            # A worker that started early knew less than this, and may go on: its surplus is dropped above.
+            if trial.fingerprint in experience:
+                n_left = self.max_iterations + 1 - trial.n_local_searches
+                trial = replace(trial, cut_short=True, n_spared=min(self.max_no_improves + 1, n_left))
+            if trial.cut_short or report.step == "end":
+                running, finished = False, (*finished, trial)
+                if trial.fingerprint is not None:
+                    experience |= {trial.fingerprint}
+                step = "known" if trial.cut_short else "end"
+                yield Report(step, detail=HoppingState(trial, finished, experience))
+
+    def _trial(self, problem: Problem, task: _Task) -> Iterator[Report]:
+        """Algorithms 5 and 6. Rejected hops are reported in batches."""
+        current = problem.descend(problem.sample(task.rng) if task.start is None else task.start)
+        trial = Trial(current, self._fingerprint(problem, current))
+        yield Report("start", (current,), trial)
+        unreported: list[Minimum] = []
+        no_improves = 0
+        for k in range(1, self.max_iterations + 1):
+            if trial.fingerprint in task.experience:
+                return
+            reached = problem.descend(problem.perturb(trial.current.point, task.rng, self.step_size))
+            unreported.append(reached)
+            if reached.value < trial.current.value - problem.resolution:
+                trial, no_improves = Trial(reached, self._fingerprint(problem, reached), k + 1), 0
+            else:
+                trial, no_improves = replace(trial, n_local_searches=k + 1), no_improves + 1
+            if no_improves > self.max_no_improves:
+                break
+            if no_improves == 0 or len(unreported) >= problem.searches_per_report:
+                yield Report("reject" if no_improves else "accept", tuple(unreported), trial)
+                unreported.clear()
+        yield Report("end", tuple(unreported), trial)
+
+    def _first_experience(self) -> frozenset[Fingerprint]:
+        return frozenset()
+
+    def _fingerprint(self, problem: Problem, minimum: Minimum) -> Fingerprint | None:
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpMBH(MBH):
+    """MBH that ends a trial on reaching the fingerprint of an optimum that an earlier trial returned."""
+
+    decimals: int = 2
+    """Fingerprints are compared after rounding to this many places."""
+    experience: frozenset[Fingerprint] = frozenset()
+    """What an earlier search of the same problem learnt: the `experience` of its last detail."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("decimals", self.decimals, minimum=0)
+
+    def _first_experience(self) -> frozenset[Fingerprint]:
+        return frozenset(self.experience)
+
+    def _fingerprint(self, problem: Problem, minimum: Minimum) -> Fingerprint:
+        return tuple(np.round(problem.fingerprint(minimum.point), self.decimals).tolist())
