@@ -1,0 +1,44 @@
+"""The best published energies and radii, for judging a result. No search reads them."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+_PACKOMANIA = "Packomania (E. Specht and contributors), 2022"
+_CREDITS = {
+    "lennard_jones": "Cambridge Cluster Database (Wales, Doye et al.)",
+    "morse": "Cambridge Cluster Database (Doye and Wales, 1997)",
+    "discs_in_circle": _PACKOMANIA,
+    "discs_in_square": _PACKOMANIA,
+}
+
+
+@dataclass(frozen=True)
+class Record:
+    value: float
+    tolerance: float
+    """How far a result may fall short and still equal the record, given the digits published."""
+    credit: str
+
+
+@cache
+def _table(name: str) -> dict[tuple[int, float | None], Record]:
+    lines = (files("interplay.engines.data") / "tables" / f"{name}.csv").read_text().splitlines()
+    return {
+        (int(row["n"]), float(row["rho"]) if "rho" in row else None): Record(
+            float(row["value"]), float(row["tolerance"]), _CREDITS[name]
+        )
+        for row in csv.DictReader(lines)
+    }
+
+
+def cluster_record(n: int, rho: float | None = None) -> Record | None:
+    """The lowest known energy of n atoms, in well depths: Lennard-Jones, or Morse if ρ is given."""
+    return _table("lennard_jones" if rho is None else "morse").get((n, rho))
+
+
+def packing_record(n: int, container: Literal["circle", "square"] = "circle") -> Record | None:
+    """The largest known radius of n equal discs in the circle of radius 1 or the square of side 1."""
+    return _table(f"discs_in_{container}").get((n, None))
