@@ -1,0 +1,17 @@
+"""Users' tables, built-in data sets, structure files and records.
+
+The names below load on first use, so that a search for clusters does not wait for pandas.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "files": ["write_file"],
+        "preparing": ["PreparedTable", "prepare_table"],
+        "reading": ["open_table", "read_table"],
+        "table": ["Table"],
+        "writing": ["table_bytes"],
+    },
+)

@@ -1,0 +1,39 @@
+"""Writing a file whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from interplay.engines.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: PathLike, *inputs: PathLike) -> None:
+    """Refuse a path that cannot be written or that is one of the inputs. Call it before a long run."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is not a regular file.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist.")
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise InputError(f"{path} is the input file and would be overwritten. Choose another name.")
+
+
+def write_file(path: PathLike, data: bytes, *inputs: PathLike) -> None:
+    """Put `data` at `path` in one step, unless that is one of the inputs."""
+    check_output(path, *inputs)
+    target = Path(path).resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
+            draft = Path(folder, target.name)
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

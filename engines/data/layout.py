@@ -1,0 +1,133 @@
+"""Where the table lies in a sheet or a text: below titles and a header, above totals and footnotes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.cells import ANY_NUMBER, MISSING_NUMBER, fold, quoted, tidy
+
+Header = Literal["auto"] | bool | int | None
+Rows = Sequence[Sequence[str]]
+
+HEAD_ROWS = 100
+_NUMBER = re.compile(ANY_NUMBER)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|totale:?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Sequence[str]
+    """The header's cells; none if there is no header."""
+    start: int
+    """The first row of data."""
+    notes: list[str]
+
+
+def find_layout(head: Rows, header: Header) -> Layout:
+    """Find the header and the first data row among the first rows of trimmed cells."""
+    filled = {i: count for i, row in enumerate(head) if (count := sum(map(bool, row)))}
+    if not filled:
+        raise InputError("The file holds no table: it is empty.")
+    usual = median_high(filled.values())
+    # Titles and comments are short; a header may leave a corner empty.
+    rows = [i for i, count in filled.items() if 2 * count > usual and not _is_comment(head[i], usual)]
+    rows = rows or list(filled)
+    if header == "auto":
+        above = _rows_of_words([head[i] for i in rows])
+        names_row = max(rows[:above], key=lambda i: len(set(head[i]) - {""}), default=None)
+        end = rows[above - 1] + 1 if above else _first_data_row(head, rows[0])
+    elif header is None or header is False:
+        names_row, end = None, _first_data_row(head, rows[0])
+    elif header is True:
+        names_row, end = rows[0], rows[0] + 1
+    elif isinstance(header, int) and 0 <= header < len(filled):
+        names_row = list(filled)[header]
+        end = names_row + 1
+    else:
+        raise InputError(f'header must be "auto", True, False or the number of a top row, not {header!r}.')
+    skipped = [" ".join(filter(None, head[i])) for i in filled if i < end and i != names_row]
+    notes = [f"Skipped above the data: {quoted(skipped, 3)}."] if skipped else []
+    if names_row is None:
+        return Layout([], end, [*notes, "The table has no header, so its columns are numbered."])
+    return Layout(head[names_row], end, notes)
+
+
+def _is_comment(row: Sequence[str], width: int) -> bool:
+    return row[0].startswith("#") and (sum(map(bool, row)) < width or ":" in row[0])
+
+
+def _first_data_row(head: Rows, first_full: int) -> int:
+    """Without a header, thin rows of numbers just above the first full row are data too."""
+    while first_full and head[first_full - 1] and any(map(_NUMBER.fullmatch, head[first_full - 1])):
+        if len(head[first_full - 1]) != len(head[first_full]):
+            break
+        first_full -= 1
+    return first_full
+
+
+def _rows_of_words(rows: Rows) -> int:
+    """How many rows at the top hold names or units rather than data."""
+    first, below = rows[0], rows[1:21]
+    columns = [[row[j] for row in rows[1:] if j < len(row)] for j in range(min(len(first), 200))]
+    numeric = [j for j in range(max(map(len, rows))) if _mostly_numbers(below, j)]
+    if not numeric:  # among words, a name is one that does not come again in its column
+        return int(
+            2 * sum(name in column for name, column in zip(first, columns, strict=False)) < len(columns)
+        )
+    for count, row in enumerate(rows):
+        cells = _present(row, numeric)
+        numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
+        if numbers or not cells:
+            return count or int(len(numbers) < len(cells) or _counts_up(numbers))
+    return 1
+
+
+def _present(row: Sequence[str], columns: Sequence[int]) -> list[str]:
+    return [row[j] for j in columns if j < len(row) and row[j] not in MISSING_NUMBER]
+
+
+def _mostly_numbers(rows: Rows, column: int) -> bool:
+    cells = [cell for row in rows for cell in _present(row, [column])]
+    return bool(cells) and 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
+
+
+def _counts_up(numbers: list[str]) -> bool:
+    """Whether these are names such as 0, 1, 2 or 2019, 2020, 2021."""
+    if len(numbers) < 3 or not all(map(str.isdecimal, numbers)):
+        return False
+    values = list(map(int, numbers))
+    return (values[0] == 0 or 1800 < values[0] < 2100) and all(b == a + 1 for a, b in pairwise(values))
+
+
+def unique_names(names: Sequence[object]) -> list[str]:
+    """Tidy names; an unnamed column gets its number, and so does a repeated name."""
+    result: dict[str, None] = {}
+    for number, written in enumerate(names, 1):
+        name = tidy(written) or f"column {number}"
+        while name in result:
+            name = f"{name} ({number})"
+        result[name] = None
+    return list(result)
+
+
+def find_data_rows(body: pd.DataFrame, blank: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The positions of the rows that are neither empty nor totals or footnotes below the data."""
+    rows = np.flatnonzero(~blank.all(axis=1))
+    skipped: list[str] = []
+    while len(rows) > 2 and len(skipped) < 10:
+        first, *others = body.iloc[rows[-1]][~blank[rows[-1]]]
+        is_words = isinstance(first, str) and not blank[rows[-1], 0] and not _NUMBER.fullmatch(first.strip())
+        is_footnote = is_words and not others and (body.shape[1] > 2 or first.startswith(("#", "```")))
+        is_total = is_words and _TOTAL.fullmatch(fold(first)) and not body.iloc[rows[:-1], 0].eq(first).any()
+        if not (is_footnote or is_total):
+            break
+        skipped.insert(0, first)
+        rows = rows[:-1]
+    return rows, [f"Skipped below the data: {quoted(skipped, 3)}."] if skipped else []

@@ -1,0 +1,223 @@
+"""From a user's table to what a learner takes, with an account of each change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from interplay.engines.core.arrays import Ints
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.cells import (
+    MISSING,
+    MISSING_NUMBER,
+    NUMBER,
+    as_text,
+    fold,
+    parse_numbers,
+    quoted,
+    tidy,
+)
+
+Task = Literal["classify", "rank"]
+
+MAX_CATEGORIES = 50
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid)($|[\W_])|^(index|idx|row|no\.?|nr\.?|#|unnamed: 0)$)|[a-z]I[dD]$"
+)
+_DATE = r"(?:[0-9]{4}-[0-9]{2}|[0-9]{1,4}[-/. ](?:[0-9]{1,2}|[A-Za-z]{3,9})[-/. ][0-9]{1,4})(?:[ T].*)?"
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedTable:
+    features: Any
+    """A data frame with no missing cell, or a CSR matrix if the table was sparse."""
+    feature_names: list[str]
+    target: np.ndarray
+    """Labels as objects, with NaN where unlabelled; or numbers to predict."""
+    target_name: str
+    rows: Ints
+    """The position in the table of each row of `features`."""
+    notes: list[str]
+
+
+def find_column(frame: pd.DataFrame, name: Hashable) -> Any:
+    """The column of that name, despite letter case and stray spaces; else the one of that number, from 1."""
+    if name in frame.columns:
+        return name
+    matches = [column for column in frame.columns if fold(column) == fold(name)]
+    if len(matches) > 1:
+        raise InputError(f"{quoted([name])} could mean any of the columns {quoted(matches)}.")
+    if matches:
+        return matches[0]
+    if str(name).isdecimal() and 1 <= int(str(name)) <= frame.shape[1]:
+        return frame.columns[int(str(name)) - 1]
+    raise InputError(f"There is no column {quoted([name])}. The columns are {quoted(frame.columns, 40)}.")
+
+
+def prepare_table(
+    frame: pd.DataFrame,
+    target: Hashable,
+    task: Task,
+    ignore: Iterable[Hashable] = (),
+    unlabeled: object = None,
+    keep: Iterable[Hashable] = (),
+) -> PreparedTable:
+    """Split a table into features and the column to predict.
+
+    To "classify", every row stays, and categories become one column each. To "rank", rows without a
+    target go, and a categorical column stays whole. `unlabeled` is a label that, like an empty cell, means
+    none; "" says that no label does. `keep` names columns that are features though they look like ids.
+    """
+    if not frame.columns.is_unique:
+        raise InputError(f"Several columns are named {quoted(frame.columns[frame.columns.duplicated()])}.")
+    name = find_column(frame, target)
+    ignored, kept = ({find_column(frame, column) for column in names} for names in (ignore, keep))
+    column = frame[name].sparse.to_dense() if isinstance(frame[name].dtype, pd.SparseDtype) else frame[name]
+    values, notes = _read_labels(column, unlabeled) if task == "classify" else _read_target(column)
+    rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(~np.isnan(values))
+    others = frame.drop(columns=[name, *ignored])
+    if others.shape[1] and all(isinstance(dtype, pd.SparseDtype) for dtype in others.dtypes):
+        features, names = sparse.csr_matrix(others.sparse.to_coo(), dtype=float)[rows], others.columns
+    else:
+        features, feature_notes = _read_features(others.iloc[rows].reset_index(drop=True), kept, task)
+        names = features.columns
+        notes += feature_notes
+    return PreparedTable(features, list(map(str, names)), values[rows], str(name), rows, notes)
+
+
+def _read_labels(column: pd.Series, unlabeled: object) -> tuple[np.ndarray, list[str]]:
+    labels, notes = _merge_spellings(column), []
+    spelled = {_label_key(label): label for label in labels.categories}
+    if unlabeled is None and set(spelled) == {-1, 0, 1}:
+        raise InputError(
+            f"The labels in {quoted([column.name])} are -1, 0 and 1, which is ambiguous: -1 or 0 may mark "
+            "unlabelled rows. Say which mark means unlabelled; an empty mark keeps all three as classes."
+        )
+    if unlabeled is None and -1 in spelled and len(spelled) > 2 and not labels.isna().any():
+        unlabeled = -1
+    if unlabeled is not None and tidy(unlabeled) not in MISSING:
+        if _label_key(unlabeled) not in spelled:
+            raise InputError(f"No row has the label {quoted([unlabeled])}, only {quoted(labels.categories)}.")
+        labels = labels.remove_categories(spelled[_label_key(unlabeled)])
+        notes.append(f"The label {quoted([unlabeled])} marks a row as unlabelled.")
+    n_labelled = labels.notna().sum()
+    if not n_labelled:
+        raise InputError(f"The column {quoted([column.name])} holds no labels.")
+    if column.nunique() > len(spelled):
+        notes.append("Labels that differ only in letter case or spaces count as one.")
+    notes.append(f"{n_labelled:,} of {len(labels):,} rows are labelled.")
+    classes = [
+        int(label) if isinstance(label, float) and label.is_integer() else label
+        for label in labels.categories
+    ]
+    return np.array([*classes, np.nan], dtype=object)[labels.codes], notes
+
+
+def _label_key(label: object) -> float | str:
+    key = fold(label)
+    try:
+        return float(key.replace("−", "-"))
+    except ValueError:
+        return key
+
+
+def _merge_spellings(column: pd.Series) -> pd.Categorical:
+    """Categories, in which words that differ in letter case or spaces take their commonest spelling."""
+    if pd.api.types.is_numeric_dtype(column):
+        return pd.Categorical(column)
+    text = as_text(column)
+    commonest: dict[str, str] = {}
+    spelling = {
+        word: commonest.setdefault(fold(word), tidy(word))
+        for word in text.value_counts().index
+        if word not in MISSING
+    }
+    return pd.Categorical(text.map(spelling))
+
+
+def _read_target(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    numbers = _as_numbers(column)
+    if numbers is None or numbers.isna().all():
+        found = quoted(column.dropna().unique()[:3]) or "nothing"
+        raise InputError(f"The target {quoted([column.name])} must hold numbers, but it holds {found}.")
+    n_missing = numbers.isna().sum()
+    note = f"Left out, with no number in {quoted([column.name])}: {n_missing:,} of {len(column):,} rows."
+    return numbers.to_numpy(), [note] if n_missing else []
+
+
+def _as_numbers(column: pd.Series) -> pd.Series | None:
+    """Finite floats and NaN, if nearly all that the column holds are numbers."""
+    if not pd.api.types.is_numeric_dtype(column):
+        text = as_text(column)
+        n_present = (~text.isin(MISSING_NUMBER)).sum()
+        column = max((parse_numbers(text, mark) for mark in NUMBER), key=pd.Series.count)
+        if column.count() < 0.8 * n_present:
+            return None
+    values = column.to_numpy(float, na_value=np.nan)
+    return pd.Series(np.where(np.isfinite(values), values, np.nan))
+
+
+def _is_id(column: pd.Series, numbers: pd.Series | None) -> bool:
+    if numbers is not None and (numbers % 1 > 0).any():
+        return False
+    if _ID_NAME.search(str(column.name)):
+        return column.nunique() > min(MAX_CATEGORIES, len(column) // 2)
+    if numbers is None or len(numbers) < 20 or not numbers.is_unique:
+        return False
+    is_row_number = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    is_padded = not pd.api.types.is_numeric_dtype(column) and as_text(column).str.match("0[0-9]").any()
+    return is_row_number or is_padded or (column.name == "column 1" and numbers.median() >= 10_000)
+
+
+def _read_feature(column: pd.Series, kept: bool) -> tuple[pd.Series | None, str]:
+    """The feature that a column makes, if any, and the heading of the note that names it."""
+    if column.isna().all():
+        return None, "Left out as empty"
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    numbers = None if is_categorical or column.dtype.kind in "mM" else _as_numbers(column)
+    if not kept and _is_id(column, numbers):
+        return None, "Left out as ids"
+    if numbers is not None:
+        if numbers.isna().all():
+            return None, "Left out as empty"
+        if numbers.count() < column.count():
+            return numbers.fillna(
+                numbers.median()
+            ), "Cells that are not finite numbers became the column's median"
+        return numbers.fillna(numbers.median()), "Missing cells became the column's median" * numbers.hasnans
+    if column.dtype.kind in "mM" or as_text(column.dropna()[:1000]).str.fullmatch(_DATE).mean() > 0.8:
+        return None, "Left out as dates"
+    most = min(MAX_CATEGORIES, max(5, len(column) // 2))
+    if as_text(column).nunique() > 4 * most or len((words := _merge_spellings(column)).categories) > most:
+        return None, "Left out as free text, with too many different values to be categories"
+    if words.isna().any():
+        return pd.Series(
+            words.add_categories("?").fillna("?")
+        ), "Read as categories, with “?” for missing cells"
+    return pd.Series(words), "Read as categories"
+
+
+def _read_features(frame: pd.DataFrame, kept: set[Hashable], task: Task) -> tuple[pd.DataFrame, list[str]]:
+    # Complete columns of fractions need no thought, which matters when there are thousands.
+    floats = frame.select_dtypes("float64")
+    values = floats.to_numpy()
+    ready = set(floats.columns[np.isfinite(values).all(axis=0) & (values != np.rint(values)).any(axis=0)])
+    features, noted = {}, defaultdict(list)
+    for name, column in frame.items():
+        feature, heading = (column, "") if name in ready else _read_feature(column, name in kept)
+        noted[heading].append(name)
+        if feature is None:
+            continue
+        if task == "classify" and isinstance(feature.dtype, pd.CategoricalDtype):
+            features.update(pd.get_dummies(feature, prefix=str(name), prefix_sep=" = ", dtype=float).items())
+        else:
+            features[str(name)] = feature
+    notes = [f"{heading}: {quoted(names)}." for heading, names in noted.items() if heading]
+    if not features:
+        raise InputError(" ".join(["No column is left to learn from.", *notes]))
+    return pd.DataFrame(features), notes
