@@ -20,7 +20,7 @@ class Trial:
     """One descent through a funnel, finished or not."""
 
     current: Minimum
-    fingerprint: Fingerprint | None
+    fingerprint: Fingerprint | None = None
     """Of the current minimum. Plain MBH takes none."""
     n_local_searches: int = 1
     n_spared: int = 0
@@ -32,7 +32,7 @@ class Trial:
 class HoppingState:
     trial: Trial
     finished: tuple[Trial, ...]
-    experience: frozenset[Fingerprint]
+    experience: frozenset[Fingerprint] = frozenset()
 
     @property
     def gain(self) -> float:

@@ -1,0 +1,132 @@
+"""Find a packing, or look into one that you have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.executors import make_executor
+from interplay.engines.core.runs import drain
+from interplay.engines.geometry.packing.contacts import CONTACT_TOLERANCE, Packing
+from interplay.engines.geometry.packing.containers import MAX_DISCS, container_named
+from interplay.engines.geometry.packing.problem import PackingProblem
+from interplay.engines.geometry.packing.threshold import ThresholdSearch
+from interplay.engines.geometry.search.driver import Budget, SearchState, follow
+from interplay.engines.geometry.search.mbh import MBH
+from interplay.engines.geometry.search.problem import Minimum, Report
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PackingResult(SearchState):
+    """A search so far. Its values are minus the radius, and its `detail` is a `HoppingState`."""
+
+    problem: PackingProblem
+
+    @cached_property
+    def packing(self) -> Packing:
+        """The best one."""
+        return self.problem.packing(self.lowest[0].point)
+
+    @cached_property
+    def minima(self) -> tuple[Packing, ...]:
+        """The best packings of distinct radius, best first. A rotation or mirror image is not distinct."""
+        return tuple(self.problem.packing(minimum.point) for minimum in self.lowest)
+
+    @property
+    def radius(self) -> float:
+        return self.packing.radius
+
+    @property
+    def centers(self) -> Floats:
+        return self.packing.centers
+
+    @property
+    def contacts(self) -> Ints:
+        return self.packing.contacts
+
+    @property
+    def rattlers(self) -> Bools:
+        return self.packing.rattlers
+
+    def __repr__(self) -> str:
+        return f"<{self.packing!r}, after {self.n_local_searches:,} local searches>"
+
+    def _repr_svg_(self) -> str:
+        return self.packing.to_svg()
+
+
+def iter_pack_circles(
+    n: int,
+    container: str = "circle",
+    *,
+    method: ThresholdSearch | MBH | None = None,
+    seed: int | None = 0,
+    max_seconds: float | None = None,
+    max_local_searches: int | None = None,
+    target: float | None = None,
+    start: ArrayLike | None = None,
+    n_jobs: int | None = 1,
+    spark: bool | str | None = None,
+) -> Iterator[PackingResult]:
+    """Search for the largest n equal discs in the unit circle or square, and yield the progress.
+
+    With neither budget, it takes n/5 seconds and at most 10. `target` stops it at that radius, to 1e-11.
+    `start` is n × 2 centres on any scale.
+    """
+    require_count("n", n)
+    if n > MAX_DISCS:
+        raise InputError(f"n can be at most {MAX_DISCS:,}, not {n:,}.")
+    if seed is not None:
+        require_count("seed", seed, minimum=0)
+    if target is not None:
+        require_positive("target", target)
+    method = ThresholdSearch() if method is None else method
+    if not isinstance(method, ThresholdSearch | MBH):
+        raise InputError(f"method must be ThresholdSearch(), MBH() or ExpMBH(), not {method!r}.")
+    problem = PackingProblem(int(n), container_named(container))
+    first = None if start is None else problem.container.adopt(start)
+    if first is not None and len(first) != n:
+        raise InputError(f"start has {len(first)} centres, but n is {n}.")
+    if max_seconds is None and max_local_searches is None:
+        max_seconds = min(10.0, n / 5)
+    budget = Budget(max_seconds, max_local_searches, None if target is None else -target)
+    reports = method.search(problem, first, np.random.default_rng(seed), make_executor(n_jobs, spark))
+    if n == 1:
+        reports = iter([Report("start", (Minimum(-problem.container.half_width, np.zeros((1, 2))),))])
+    states = follow(reports, budget, problem.resolution)
+    return (PackingResult(problem=problem, **vars(state)) for state in states)
+
+
+def pack_circles(n: int, container: str = "circle", **options: Any) -> PackingResult:
+    """The best packing of n equal discs that a search finds. It takes the options of `iter_pack_circles`."""
+    return drain(iter_pack_circles(n, container, **options))
+
+
+def analyze_packing(
+    centers: ArrayLike,
+    container: str = "circle",
+    *,
+    polish: bool = True,
+    tolerance: float = CONTACT_TOLERANCE,
+) -> Packing:
+    """Contacts and rattlers of N × 2 centres, given in any unit and about any origin.
+
+    Rounded centres touch nothing to nine digits, so they are first moved to the nearest local optimum,
+    unless `polish` is false. Centres that are already there stay as they are.
+    """
+    require_positive("tolerance", tolerance)
+    shape = container_named(container)
+    points = shape.adopt(centers)
+    problem = PackingProblem(len(points), shape)
+    packing = problem.packing(points)
+    if polish and len(points) > 1:
+        polished = problem.packing(problem.descend(points).point)
+        packing = polished if polished.radius > packing.radius + 1e-13 else packing
+    if tolerance >= packing.radius:
+        raise InputError(f"The tolerance, {tolerance:g}, must be below the radius, {packing.radius:g}.")
+    return replace(packing, tolerance=tolerance)

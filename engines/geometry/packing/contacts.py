@@ -1,0 +1,143 @@
+"""A packing, and what holds it together: contacts, rattlers and the fingerprint of thesis §4.1.3."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.geometry.packing.containers import Container
+from interplay.engines.geometry.packing.drawing import to_svg
+from interplay.engines.geometry.packing.links import Region, measure_links
+
+CONTACT_TOLERANCE = 1e-9
+FINGERPRINT_FEATURES = ("shape factor", "rattlers", "3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")  # fmt: skip
+_STRAIGHT = math.pi - 1e-7
+
+
+class _Touches(NamedTuple):
+    """Every touch as each disc sees it, sorted by disc and then by direction. A wall is negative."""
+
+    disc: Ints
+    other: Ints
+    angle: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Packing:
+    """Equal discs that do not overlap, in a container centred on the origin."""
+
+    centers: Floats
+    radius: float
+    container: Container
+    tolerance: float = CONTACT_TOLERANCE
+    """The widest gap that counts as a contact, in the container's units."""
+
+    @property
+    def density(self) -> float:
+        return len(self.centers) * math.pi * self.radius**2 / self.container.area
+
+    @property
+    def rattlers(self) -> Bools:
+        """For each disc, whether it is free to move."""
+        return np.isfinite(self._freed_in_round)
+
+    @property
+    def contacts(self) -> Ints:
+        """For each disc, its contacts with walls and fixed discs. A rattler has none."""
+        return np.bincount(self._touches.disc[self._bearing], minlength=len(self.centers))
+
+    @property
+    def wall_contacts(self) -> Ints:
+        disc, other, _ = self._touches
+        return np.bincount(disc[self._bearing & (other < 0)], minlength=len(self.centers))
+
+    @property
+    def pairs(self) -> Ints:
+        """The contact graph: one row (i, j) for two fixed discs that touch."""
+        disc, other, _ = self._touches
+        return np.c_[disc, other][self._bearing & (other > disc)]
+
+    @property
+    def n_contacts(self) -> int:
+        """Each contact once, those with the wall included."""
+        return len(self.pairs) + int(self.wall_contacts.sum())
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """For each disc, its class in Figure 4.1: "rattler", "4 contacts", "wall + 2" and so on."""
+        return [
+            "rattler" if not count else f"wall + {count - walls}" if walls else f"{count} contacts"
+            for count, walls in zip(self.contacts.tolist(), self.wall_contacts.tolist(), strict=True)
+        ]
+
+    @property
+    def fingerprint(self) -> Floats:
+        """The seven `FINGERPRINT_FEATURES`."""
+        least, greatest = np.linalg.eigvalsh(self.centers.T @ self.centers)
+        counts = [self.classes.count(name) for name in ("rattler", *FINGERPRINT_FEATURES[2:])]
+        return np.array([max(least, 0.0) / greatest if greatest else 1.0, *counts])
+
+    def hull(self, disc: int) -> Floats:
+        """The polygon of Figure 4.2: the centres of the neighbours that the disc was tested against.
+
+        A wall stands in as the disc's mirror image. The disc is fixed if its centre is strictly inside.
+        """
+        discs, other, angle = self._touches
+        freed = self._freed_in_round
+        angles = angle[(discs == disc) & (np.where(other < 0, np.inf, freed[other.clip(0)]) >= freed[disc])]
+        return self.centers[disc] + 2 * self.radius * np.c_[np.cos(angles), np.sin(angles)]
+
+    def to_svg(self) -> str:
+        return to_svg(self)
+
+    _repr_svg_ = to_svg
+
+    def __repr__(self) -> str:
+        return f"{len(self.centers)} discs of radius {self.radius:.12f} in the unit {self.container.name}"
+
+    @cached_property
+    def _touches(self) -> _Touches:
+        container = self.container
+        scale = container.region(len(self.centers)).extent / container.half_width
+        region = Region(container.is_square, scale * (container.half_width - self.radius))
+        x, diameter, tolerance = scale * self.centers.ravel(), 2 * scale * self.radius, scale * self.tolerance
+        links, geometry = measure_links(region, x, diameter, 4 * tolerance)
+        close = geometry[:, 0] <= tolerance
+        (i, j), away = links[close].T, geometry[close, 1] + 1j * geometry[close, 2]
+        disc, other, angle = np.append(i, j[j >= 0]), np.append(j, i[j >= 0]), np.append(-away, away[j >= 0])
+        order = np.lexsort((np.angle(angle), disc))
+        return _Touches(disc[order], other[order], np.angle(angle[order]))
+
+    @cached_property
+    def _freed_in_round(self) -> Floats:
+        """When each disc failed the hull test, repeated without the rattlers found so far; ∞ if it never did."""
+        n = len(self.centers)
+        freed = np.full(n, np.inf)
+        if n <= 2 and self._touches.disc.size >= n * n:
+            return freed  # held by the curve of the wall, which the hull test cannot see
+        for round_ in range(n):
+            disc, _, angle = (column[self._between(np.isinf(freed))] for column in self._touches)
+            loose = np.isinf(freed) & ~_surrounded(disc, angle, n)
+            if not loose.any():
+                break
+            freed[loose] = round_
+        return freed
+
+    @cached_property
+    def _bearing(self) -> Bools:
+        return self._between(~self.rattlers)
+
+    def _between(self, fixed: Bools) -> Bools:
+        disc, other, _ = self._touches
+        return fixed[disc] & ((other < 0) | fixed[other.clip(0)])
+
+
+def _surrounded(disc: Ints, angle: Floats, n: int) -> Bools:
+    """A centre is strictly inside the hull of its neighbours if no half-turn around it is empty."""
+    opening = np.diff(angle, append=0.0)
+    is_last = np.diff(disc, append=n) > 0
+    opening[is_last] = angle[np.searchsorted(disc, disc[is_last])] + 2 * math.pi - angle[is_last]
+    return (np.bincount(disc, minlength=n) > 0) & (np.bincount(disc[opening > _STRAIGHT], minlength=n) == 0)

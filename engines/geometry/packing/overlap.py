@@ -1,0 +1,78 @@
+"""Soft discs: the sum of squared overlaps, at a diameter slightly too large to fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import kernel
+from interplay.engines.core.lbfgs import minimize, objective
+from interplay.engines.geometry.packing.links import (
+    LINKS_PER_DISC,
+    Region,
+    find_links,
+    largest_move,
+    wall_gap,
+)
+
+_SKIN = 0.4
+_MAX_STEP = 2.0
+
+
+class SoftDiscs(NamedTuple):
+    region: Region
+    diameter: float
+    links: Ints
+    counts: Ints
+    """The number of pairs, and of all links."""
+    linked_at: Floats
+    """The centres when the links were listed."""
+    squeeze: Floats
+    """One number, left by each evaluation: by how much the diameter is too large, to first order."""
+
+
+@kernel
+def soft_discs(region: Region, n: int, diameter: float) -> SoftDiscs:
+    links = np.empty((LINKS_PER_DISC * n, 2), np.int32)
+    return SoftDiscs(region, diameter, links, np.empty(2, np.int64), np.full(2 * n, 1e9), np.empty(1))
+
+
+@objective(SoftDiscs)
+@kernel
+def overlap_energy(discs: SoftDiscs, x: Floats, gradient: Floats) -> float:
+    """½ Σ overlap², in O(N): the links are listed again only when a disc has crossed half their skin."""
+    region, diameter, links, counts, linked_at, squeeze = discs
+    if largest_move(x, linked_at) > _SKIN / 2:
+        counts[0], counts[1] = find_links(region, x, diameter, _SKIN, links)
+        for i in range(x.size):
+            linked_at[i] = x[i]
+    for i in range(x.size):
+        gradient[i] = 0.0
+    squares, total, one = 0.0, 1e-300, np.uint64(1)
+    for k in range(np.uint64(counts[0])):  # unsigned indices spare the test for negative ones
+        a, b = np.uint64(2 * links[k, 0]), np.uint64(2 * links[k, 1])
+        dx, dy = x[a] - x[b], x[a + one] - x[b + one]
+        if dx * dx + dy * dy < diameter * diameter:
+            distance = np.sqrt(dx * dx + dy * dy) + 1e-300
+            overlap = diameter - distance
+            squares, total, push = squares + overlap * overlap, total + overlap, overlap / distance
+            gradient[a] -= push * dx
+            gradient[a + one] -= push * dy
+            gradient[b] += push * dx
+            gradient[b + one] += push * dy
+    for link in range(counts[0], counts[1]):
+        i = 2 * links[link, 0]
+        gap, normal_x, normal_y, _ = wall_gap(region, links[link, 1], x[i], x[i + 1])
+        if gap < 0:
+            squares += gap * gap
+            gradient[i] += gap * normal_x
+            gradient[i + 1] += gap * normal_y
+    squeeze[0] = squares / total
+    return squares / 2
+
+
+@kernel
+def relax(discs: SoftDiscs, x: Floats, tolerance: float, max_iterations: int) -> tuple[float, int]:
+    """Move x downhill, in place. Returns the energy and the number of evaluations."""
+    energy, _, n_evaluations = minimize(discs, x, tolerance, _MAX_STEP, max_iterations)
+    return energy, n_evaluations

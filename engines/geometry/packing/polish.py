@@ -1,0 +1,195 @@
+"""Hard discs: a primal-dual interior-point method for (4.3), from a nearly jammed packing to 14 digits.
+
+The unknowns z are the centres and, last, the diameter. Each link has a slack and a force (its multiplier).
+The barrier leaves every rattler clear of its neighbours, so the contacts that remain are real.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import dot, inlined, kernel
+from interplay.engines.geometry.packing.envelope import factorize, solve
+from interplay.engines.geometry.packing.links import (
+    Region,
+    largest_move,
+    link_gap,
+    measure_links,
+    spacing,
+    spread,
+)
+
+_FINAL_GAP = 2e-14
+_SKIN = 0.3
+_MAX_MOVE = 0.05
+_TETHER = 300.0  # holds a rattler within about 1/√300 of its place, however roomy its cage
+
+
+class _System(NamedTuple):
+    """The links, linearised, and the Newton matrix that they make."""
+
+    links: Ints
+    geometry: Floats
+    """For each link: gap, normal x, normal y, curvature."""
+    slacks: Floats
+    forces: Floats
+    entries: Floats
+    first: Ints
+    offsets: Ints
+
+
+@kernel
+def _list_links(region: Region, z: Floats, gap: float) -> _System:
+    """Start on the central path, at a point that is `gap` inside every constraint."""
+    size = z.size - 1
+    x = z[:size]
+    scale = (region.extent - gap) / spread(region.is_square, x)
+    for i in range(size):
+        x[i] *= min(scale, 1.0)
+    z[size] = spacing(x) - gap
+    links, geometry = measure_links(region, x, z[size], _SKIN + gap)
+    count = len(links)
+    slacks, forces = np.empty(count), np.empty(count)
+    first, offsets = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
+    for i in range(size):
+        first[i] = i - i % 2
+    first[size], total = 0, 0.0
+    for k in range(count):
+        i, j = links[k, 0], links[k, 1]
+        slacks[k] = max(geometry[k, 0], gap)
+        if j >= 0:
+            total += 1 / slacks[k]
+            first[2 * i] = first[2 * i + 1] = min(first[2 * i], 2 * j)
+    for k in range(count):
+        forces[k] = 1 / (slacks[k] * total)
+    n_entries = 0
+    for i in range(size + 1):
+        offsets[i] = n_entries - first[i]
+        n_entries += i + 1 - first[i]
+    return _System(links, geometry, slacks, forces, np.empty(n_entries), first, offsets)
+
+
+@kernel
+def _linearize(region: Region, z: Floats, system: _System, tether: float) -> None:
+    """Factorise Jᵀ(force/slack)J plus the wall's curvature. The discs' own would make it indefinite."""
+    links, geometry, slacks, forces, entries, first, offsets = system
+    last = z.size - 1
+    for i in range(entries.size):
+        entries[i] = 0.0
+    for i in range(last):
+        entries[offsets[i] + i] = tether
+    for k in range(len(links)):
+        i, j = links[k, 0], links[k, 1]
+        gap, nx, ny, curvature = link_gap(region, z, z[last], i, j)
+        geometry[k, 0], geometry[k, 1], geometry[k, 2], geometry[k, 3] = gap, nx, ny, curvature
+        stiffness, bend = forces[k] / slacks[k], forces[k] * max(curvature, 0.0)
+        xx, yy = stiffness * nx * nx + bend * ny * ny, stiffness * ny * ny + bend * nx * nx
+        xy = (stiffness - bend) * nx * ny
+        for disc, sign in ((i, 1.0), (j, -1.0)):
+            if disc >= 0:
+                entries[offsets[2 * disc] + 2 * disc] += xx
+                entries[offsets[2 * disc + 1] + 2 * disc] += xy
+                entries[offsets[2 * disc + 1] + 2 * disc + 1] += yy
+            if j >= 0:
+                entries[offsets[last] + 2 * disc] -= sign * stiffness * nx
+                entries[offsets[last] + 2 * disc + 1] -= sign * stiffness * ny
+        if j >= 0:
+            entries[offsets[2 * i] + 2 * j] -= xx
+            entries[offsets[2 * i] + 2 * j + 1] -= xy
+            entries[offsets[2 * i + 1] + 2 * j] -= xy
+            entries[offsets[2 * i + 1] + 2 * j + 1] -= yy
+            entries[offsets[last] + last] += stiffness
+    factorize(entries, first, offsets)
+
+
+@kernel
+def _newton_step(
+    system: _System, aims: Floats, step: Floats, slack_step: Floats, force_step: Floats
+) -> tuple[float, float, float]:
+    """Aim at slack × force = `aims`. `step` comes in as the objective's pull, and goes out as the step.
+
+    Returns how far slacks and forces can follow it, and the error of linearising the links over it.
+    """
+    links, geometry, slacks, forces, entries, first, offsets = system
+    last = step.size - 1
+    for k in range(len(links)):
+        i, j = 2 * links[k, 0], 2 * links[k, 1]
+        push = (aims[k] - forces[k] * (geometry[k, 0] - slacks[k])) / slacks[k]
+        step[i] += push * geometry[k, 1]
+        step[i + 1] += push * geometry[k, 2]
+        if j >= 0:
+            step[j] -= push * geometry[k, 1]
+            step[j + 1] -= push * geometry[k, 2]
+            step[last] -= push
+    solve(entries, first, offsets, step)
+    slack_loss, force_loss, error = 1e-300, 1e-300, 0.0
+    for k in range(len(links)):
+        i, j = 2 * links[k, 0], 2 * links[k, 1]
+        dx, dy, growth = step[i], step[i + 1], 0.0
+        if j >= 0:
+            dx, dy, growth = dx - step[j], dy - step[j + 1], step[last]
+        slack_step[k] = dx * geometry[k, 1] + dy * geometry[k, 2] - growth + geometry[k, 0] - slacks[k]
+        force_step[k] = (aims[k] - forces[k] * slack_step[k]) / slacks[k] - forces[k]
+        slack_loss = max(slack_loss, -slack_step[k] / slacks[k])
+        force_loss = max(force_loss, -force_step[k] / forces[k])
+        error += forces[k] * abs(geometry[k, 3]) * (dx * geometry[k, 2] - dy * geometry[k, 1]) ** 2 / 2
+    return 1 / slack_loss, 1 / force_loss, error
+
+
+@inlined
+def _pull(z: Floats, anchor: Floats, tether: float, step: Floats) -> None:
+    for i in range(z.size):
+        step[i] = tether * (anchor[i] - z[i])
+    step[z.size - 1] = 1.0
+
+
+@kernel
+def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) -> tuple[float, int]:
+    """Mehrotra's predictor and corrector, until the duality gap closes or the links need listing again.
+
+    Discs must be sorted along an axis, which keeps the matrix narrow. Returns the gap and the steps made.
+    """
+    system = _list_links(region, z, gap)
+    slacks, forces, count = system.slacks, system.forces, len(system.links)
+    anchor, step, origin = z.copy(), np.empty(z.size), np.zeros(z.size)
+    aims, slack_step, force_step = np.empty(count), np.empty(count), np.empty(count)
+    error = np.inf
+    for iteration in range(max_iterations):
+        gap = dot(slacks, forces)
+        if max(gap, error) < _FINAL_GAP or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
+            return gap, iteration
+        _linearize(region, z, system, _TETHER * gap / count)
+        for k in range(count):
+            aims[k] = 0.0
+        _pull(z, anchor, 0.0, step)
+        primal, dual, error = _newton_step(system, aims, step, slack_step, force_step)
+        primal, dual, predicted = min(primal, 1.0), min(dual, 1.0), 0.0
+        for k in range(count):
+            predicted += (slacks[k] + primal * slack_step[k]) * (forces[k] + dual * force_step[k])
+        # Closing the gap faster than the linearisation settles would jam the discs short of an optimum.
+        aim = max(gap * (predicted / gap) ** 3, min(error, gap), _FINAL_GAP / 4) / count
+        for k in range(count):
+            aims[k] = aim - primal * dual * slack_step[k] * force_step[k]
+        _pull(z, anchor, _TETHER * aim, step)
+        primal, dual, error = _newton_step(system, aims, step, slack_step, force_step)
+        primal = min(1.0, 0.99 * primal, _MAX_MOVE / largest_move(step, origin))
+        dual = min(1.0, 0.99 * dual)
+        for i in range(z.size):
+            z[i] += primal * step[i]
+        for k in range(count):
+            slacks[k] += primal * slack_step[k]
+            forces[k] += dual * force_step[k]
+    return gap, max_iterations
+
+
+def polish(region: Region, points: Floats, gap: float) -> tuple[Floats, int]:
+    """The local optimum near N × 2 points, and the Newton steps taken. Detail finer than `gap` is forgotten."""
+    points, n_steps, max_steps = points.copy(), 0, 300 + len(points) // 2
+    while gap >= _FINAL_GAP and n_steps < max_steps:
+        order = np.argsort(points[:, 0])
+        z = np.append(points[order], 0.0)
+        gap, taken = _interior_point(region, z, min(max(gap, 1e-6), 1e-2), max_steps - n_steps)
+        points[order] = z[:-1].reshape(-1, 2)
+        n_steps += max(taken, 1)
+    return points, n_steps
