@@ -11,12 +11,18 @@ import numpy as np
 from numba.extending import overload
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.compiled import F, dot, kernel
+from interplay.engines.core.compiled import F, inlined, kernel
+from interplay.engines.core.lanes import WIDTH, load, padded, store, total, zeros_for
 
-_MEMORY = 6
+_MEMORY = 4
 _ARMIJO = 1e-4
-_ROUNDING = 1e-13
+_ROUNDING = 2e-7  # of an objective that is summed in float32
 _MAX_BACKTRACKS = 20
+_BOLDNESS = 1.4  # the textbook scale of the first inverse Hessian errs on the short side
+
+# The vectors are rows of one array, named by number: a view of a row would cost as much as a pass over it.
+_TRIAL, _TRIAL_GRADIENT, _POINT, _GRADIENT, _DIRECTION, _DIAGONAL, _MOVES = range(7)
+_CHANGES = _MOVES + _MEMORY
 
 
 def evaluate(problem: Any, x: Floats, gradient: Floats) -> float:
@@ -28,7 +34,7 @@ def objective(problem_type: type) -> Callable[[F], F]:
     """Register a kernel `(problem, x, gradient) -> value` as the objective of a named tuple type."""
 
     def register(function: F) -> F:
-        @overload(evaluate, strict=False)
+        @overload(evaluate, strict=False, jit_options={"forceinline": True})
         def _select(problem: Any, x: Any, gradient: Any) -> Any:
             if getattr(problem, "instance_class", None) is problem_type:
                 return lambda problem, x, gradient: function(problem, x, gradient)
@@ -39,79 +45,129 @@ def objective(problem_type: type) -> Callable[[F], F]:
     return register
 
 
-@kernel
-def _two_loop(
-    gradient: Floats, moves: Floats, changes: Floats, curvatures: Floats, n_pairs: int, scale: float,
-    weights: Floats, direction: Floats,
-) -> None:  # fmt: skip
-    """Write the quasi-Newton direction −H·gradient."""
-    size = gradient.size
+@inlined
+def _at(rows: Floats, row: int, start: int) -> Any:
+    return load(rows, row * rows.shape[1] + start)
+
+
+@inlined
+def _put(rows: Floats, row: int, start: int, lanes: Any) -> None:
+    store(rows, row * rows.shape[1] + start, lanes)
+
+
+@inlined
+def _dot(rows: Floats, a: int, b: int) -> float:
+    products = zeros_for(rows)
+    for i in range(0, rows.shape[1], WIDTH):
+        products = products + _at(rows, a, i) * _at(rows, b, i)
+    return total(products)
+
+
+@inlined
+def _steer_then_dot(rows: Floats, weight: float, addend: int, other: int) -> float:
+    """Add weight·addend to the direction, and return its inner product with `other`, in one pass."""
+    products = zeros_for(rows)
+    for i in range(0, rows.shape[1], WIDTH):
+        direction = _at(rows, _DIRECTION, i) + weight * _at(rows, addend, i)
+        _put(rows, _DIRECTION, i, direction)
+        products = products + direction * _at(rows, other, i)
+    return total(products)
+
+
+@inlined
+def _two_loop(rows: Floats, curvatures: Floats, weights: Floats, n_pairs: int, scale: float) -> float:
+    """Write the quasi-Newton direction −H·gradient, and return the slope along it."""
     oldest = max(0, n_pairs - _MEMORY)
-    for i in range(size):
-        direction[i] = -gradient[i]
+    for i in range(0, rows.shape[1], WIDTH):
+        _put(rows, _DIRECTION, i, 0.0 - _at(rows, _GRADIENT, i))
+    weight, addend = 0.0, _GRADIENT  # each addition waits for the pass of the next inner product
     for pair in range(n_pairs - 1, oldest - 1, -1):
         slot = pair % _MEMORY
-        weight = dot(moves[slot], direction) / curvatures[slot]
-        weights[slot] = weight
-        for i in range(size):
-            direction[i] -= weight * changes[slot, i]
-    for i in range(size):
-        direction[i] *= scale
+        weights[slot] = _steer_then_dot(rows, weight, addend, _MOVES + slot) / curvatures[slot]
+        weight, addend = -weights[slot], _CHANGES + slot
+    for i in range(0, rows.shape[1], WIDTH):
+        direction = _at(rows, _DIRECTION, i) + weight * _at(rows, addend, i)
+        _put(rows, _DIRECTION, i, direction * scale * _at(rows, _DIAGONAL, i))
+    weight = 0.0
     for pair in range(oldest, n_pairs):
         slot = pair % _MEMORY
-        weight = weights[slot] - dot(changes[slot], direction) / curvatures[slot]
-        for i in range(size):
-            direction[i] += weight * moves[slot, i]
+        weight = weights[slot] - _steer_then_dot(rows, weight, addend, _CHANGES + slot) / curvatures[slot]
+        addend = _MOVES + slot
+    return _steer_then_dot(rows, weight, addend, _GRADIENT)
+
+
+@inlined
+def _remember(rows: Floats, slot: int, length: float) -> float:
+    """Store the step and the change of gradient, and return the change's weighted square."""
+    squares = zeros_for(rows)
+    for i in range(0, rows.shape[1], WIDTH):
+        change = _at(rows, _TRIAL_GRADIENT, i) - _at(rows, _GRADIENT, i)
+        _put(rows, _MOVES + slot, i, length * _at(rows, _DIRECTION, i))
+        _put(rows, _CHANGES + slot, i, change)
+        squares = squares + change * change * _at(rows, _DIAGONAL, i)
+    return total(squares)
+
+
+@inlined
+def _accept(rows: Floats) -> float:
+    """Move to the trial point, and return the square of its gradient."""
+    squares = zeros_for(rows)
+    for i in range(0, rows.shape[1], WIDTH):
+        gradient = _at(rows, _TRIAL_GRADIENT, i)
+        _put(rows, _POINT, i, _at(rows, _TRIAL, i))
+        _put(rows, _GRADIENT, i, gradient)
+        squares = squares + gradient * gradient
+    return total(squares)
 
 
 @kernel
 def minimize(
-    problem: Any, x: Floats, tolerance: float, max_step: float, max_iterations: int
-) -> tuple[float, float, int]:
+    problem: Any, x: Floats, tolerance: float, max_step: float, max_iterations: int,
+    compliance: Floats | None = None,
+) -> tuple[float, float, int]:  # fmt: skip
     """Move the flat vector x, in place, until the RMS gradient is at most `tolerance`.
 
-    No step is longer than `max_step`. Returns the value, the RMS gradient and the number of evaluations.
+    No step is longer than `max_step`. `compliance` estimates the diagonal of the inverse Hessian.
+    Returns the value, the RMS gradient and the number of evaluations.
     """
     size = x.size
-    moves, changes = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
+    rows = np.zeros((_CHANGES + _MEMORY, padded(size)), x.dtype)
+    trial, trial_gradient = rows[_TRIAL, :size], rows[_TRIAL_GRADIENT, :size]
     curvatures, weights = np.empty(_MEMORY), np.empty(_MEMORY)
-    gradient, direction = np.empty(size), np.empty(size)
-    trial, trial_gradient = np.empty(size), np.empty(size)
-    value = evaluate(problem, x, gradient)
-    n_evaluations, n_pairs, scale = 1, 0, 1.0
+    for i in range(size):
+        trial[i], rows[_DIAGONAL, i] = x[i], 1.0 if compliance is None else compliance[i]
+    value = evaluate(problem, trial, trial_gradient)
+    squares, n_evaluations, n_pairs, scale = _accept(rows), 1, 0, 1.0
     for _ in range(max_iterations):
-        if not dot(gradient, gradient) > tolerance * tolerance * size:
+        if not squares > tolerance * tolerance * size:
             break
-        _two_loop(gradient, moves, changes, curvatures, n_pairs, scale, weights, direction)
-        slope = dot(gradient, direction)
-        length = min(1.0, max_step / np.sqrt(dot(direction, direction)))
-        accepted, trial_value = False, value
+        slope = _two_loop(rows, curvatures, weights, n_pairs, scale)
+        length = min(1.0, max_step / np.sqrt(_dot(rows, _DIRECTION, _DIRECTION)))
         for _ in range(_MAX_BACKTRACKS):
-            for i in range(size):
-                trial[i] = x[i] + length * direction[i]
+            for i in range(0, size, WIDTH):
+                _put(rows, _TRIAL, i, _at(rows, _POINT, i) + length * _at(rows, _DIRECTION, i))
             trial_value = evaluate(problem, trial, trial_gradient)
+            trial_slope = _dot(rows, _TRIAL_GRADIENT, _DIRECTION)
             n_evaluations += 1
-            accepted = trial_value <= value + _ARMIJO * length * slope + _ROUNDING * abs(value)
-            if accepted:
+            # Where rounding hides the fall in value, the slopes still show it (Hager and Zhang).
+            if trial_value <= value + _ARMIJO * length * slope or (
+                trial_value <= value + _ROUNDING * abs(value) and abs(trial_slope) <= -0.9 * slope
+            ):
                 break
             length *= 0.3
-        if not accepted:
+        else:
             if n_pairs == 0:
                 break
             n_pairs = 0
             continue
-        curvature = length * (dot(trial_gradient, direction) - slope)
+        curvature = length * (trial_slope - slope)
         if curvature > 0:
             slot = n_pairs % _MEMORY
-            for i in range(size):
-                moves[slot, i] = length * direction[i]
-                changes[slot, i] = trial_gradient[i] - gradient[i]
-            curvatures[slot] = curvature
-            scale = curvature / dot(changes[slot], changes[slot])
+            curvatures[slot], scale = curvature, _BOLDNESS * curvature / _remember(rows, slot, length)
             n_pairs += 1
         else:  # a concave stretch: lengthen the steps until it ends
             n_pairs, scale = 0, 2 * scale
-        for i in range(size):
-            x[i], gradient[i] = trial[i], trial_gradient[i]
-        value = trial_value
-    return value, np.sqrt(dot(gradient, gradient) / size), n_evaluations
+        value, squares = trial_value, _accept(rows)
+    for i in range(size):
+        x[i] = rows[_POINT, i]
+    return value, np.sqrt(squares / size), n_evaluations
