@@ -1,7 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, serving
 
 ROOT = Path(__file__).parent.parent
 
@@ -18,3 +22,27 @@ def reference_data():
 def missing_tool():
     """Call with what to install. It skips, unless the tools were promised, as .ci/run does."""
     return pytest.fail if os.environ.get("INTERPLAY_REQUIRE_TOOLS") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def browser(missing_tool):
+    with sync_playwright() as playwright:
+        program = chromium_program(playwright)
+        if not program:
+            missing_tool("install Chromium, or run: playwright install chromium")
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serving([sys.executable, "-m", "interplay.cli", "serve"]) as address:
+        yield address
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """A tab on the served dashboard. The test fails on a console error or an outside request."""
+    visitor = Visitor(browser, f"{server}/app")
+    yield visitor
+    visitor.page.close()
+    assert visitor.problems == []

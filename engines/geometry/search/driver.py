@@ -77,6 +77,7 @@ def follow(reports: Iterator[Report], budget: Budget, resolution: float) -> Iter
         if report is None:
             report, stop_reason = Report("done"), StopReason.FINISHED
         detail = detail if report.detail is None else report.detail
+        n_evaluations += report.n_evaluations
         latest = []
         for minimum in report.minima:
             n_local_searches += 1

@@ -27,6 +27,8 @@ class Report:
     minima: tuple[Minimum, ...] = ()
     detail: Any = None
     """The method's own frozen state, for pages to draw. None keeps the previous one."""
+    n_evaluations: int = 0
+    """Evaluations made outside those local searches."""
 
 
 class Problem(Protocol):

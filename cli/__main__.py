@@ -1,0 +1,3 @@
+from interplay.cli.main import main
+
+raise SystemExit(main())

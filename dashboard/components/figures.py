@@ -1,0 +1,41 @@
+"""The look that every Bokeh figure shares."""
+
+from typing import Any
+
+from bokeh.models import PanTool, ResetTool, WheelZoomTool
+from bokeh.plotting import figure
+
+# Okabe and Ito's colours, which colour-blind readers tell apart. All show on light and on dark.
+BLUE, ORANGE, GREEN, PINK = "#1f83c4", "#e69f00", "#009e73", "#cc79a7"
+SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
+GREY = "#8b95a3"
+SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
+
+
+def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **options: Any) -> figure:
+    """A figure that fills its card. Without labels it has no axes; with `zoom` it pans and zooms."""
+    plain = not (x_label or y_label)
+    defaults = {
+        "sizing_mode": "stretch_both",
+        "background_fill_color": None,
+        "border_fill_color": None,
+        "outline_line_color": None,
+        "toolbar_location": "right" if zoom else None,
+        "toolbar_inner": True,
+        "tools": [],
+        "stylesheets": [":host { font-size: inherit }"],  # so that presentation mode reaches the labels
+    }
+    if plain:
+        defaults |= {"x_axis_type": None, "y_axis_type": None, "min_border": 0}
+    plot = figure(**defaults | options)
+    plot.toolbar.update(logo=None, autohide=True)
+    if zoom:
+        wheel = WheelZoomTool(zoom_on_axis=False)
+        plot.add_tools(PanTool(), wheel, ResetTool())
+        plot.toolbar.active_scroll = wheel
+    for axes, label in ((plot.xaxis, x_label), (plot.yaxis, y_label)):
+        for axis in axes:
+            axis.update(
+                axis_label=label or None, axis_label_text_font_style="normal", minor_tick_line_color=None
+            )
+    return plot

@@ -1,0 +1,1 @@
+"""What every live page shares: running, playing, controls, links, lessons and replay."""

@@ -1,0 +1,132 @@
+"""The base of every live page: a store of settings that knows how to run and how to be drawn."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import panel as pn
+import param
+
+from interplay.dashboard.live.lesson import Lesson
+from interplay.dashboard.live.player import Player
+from interplay.dashboard.live.presenter import Presenter
+from interplay.dashboard.live.view import View
+from interplay.engines.core.runs import Snapshot
+
+_FRAME_SETTINGS = ("lesson", "present", "hide")
+
+
+class LiveApp(pn.viewable.Viewer):
+    """A subclass declares its settings as parameters, with label, doc and hard bounds, and fills the hooks.
+
+    Every parameter is a setting: it lives in the link, and changing it starts a new run, unless it is
+    among `view_settings`. Data that belongs in no link is a plain attribute, followed by `restart()`.
+    """
+
+    seed = param.Integer(
+        0, bounds=(0, 2**31 - 1), softbounds=(0, 100), label="Seed", doc="The same seed repeats the run."
+    )
+    lesson = param.String(doc="The slug of the open lesson.")
+    present = param.Boolean(label="Presentation mode", doc="Large type, for a projector.")
+    hide = param.String(doc='The names of controls to leave out, with commas between, or "all".')
+
+    title: ClassVar[str]
+    common: ClassVar[Sequence[str]] = ()
+    """The controls in view, in order."""
+    folded: ClassVar[Sequence[str]] = ("seed",)
+    """The controls under "More settings"."""
+    view_settings: ClassVar[Collection[str]] = ()
+    logarithmic: ClassVar[Collection[str]] = ()
+    lessons: ClassVar[Sequence[Lesson]] = ()
+    rehearsals: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    """Settings of tiny runs that between them use every kernel, for compiling ahead of the user."""
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**params)
+        self._presenter: Presenter | None = None
+        self.player = Player(self.run, self._notify)
+        self.param.watch(self._on_change, self.setting_names())
+
+    def run(self) -> Iterator[Snapshot]:
+        """The run that the settings describe. It is drained on a worker thread and touches no figure."""
+        raise NotImplementedError
+
+    def make_view(self) -> View:
+        raise NotImplementedError
+
+    def result_of(self, snapshot: Any) -> Any:
+        """What `.result` is, given the newest snapshot."""
+        return snapshot
+
+    def irrelevant(self) -> Collection[str]:
+        """The controls that have no effect under the current settings."""
+        return ()
+
+    def extras(self) -> Sequence[Any]:
+        """Panel objects, such as an upload, that go under the common controls."""
+        return ()
+
+    def downloads(self) -> Mapping[str, tuple[str, Callable[[Any], bytes]]]:
+        """By menu label: a file name, and a function from the snapshot on show to the file's bytes."""
+        return {}
+
+    @property
+    def result(self) -> Any:
+        """The fit. It waits for the run to end; of a paused or stopped run, it is the state reached."""
+        if self.player.run is None:
+            self.player.start(paced=False)
+        run = self.player.run
+        assert run is not None
+        run.wait()
+        if run.error:
+            raise run.error
+        return self.result_of(run.history.kept[-1][1]) if run.history else None
+
+    def restart(self) -> None:
+        """Cancel the run, if one has begun, and begin again with the current settings and data."""
+        if self.player.run:
+            self.player.start(paced=False)
+            if self._presenter:
+                self._presenter.await_new_run()
+
+    def repaint(self) -> None:
+        """Draw the same snapshot again, after a change of view."""
+        if self._presenter:
+            self._presenter.repaint()
+
+    def set_up(self, lesson: Lesson) -> None:
+        """Give every setting the lesson's value, or else its default."""
+        defaults = {name: type(self).param[name].default for name in self.setting_names()}
+        kept = {"lesson": lesson.slug, "present": self.present, "hide": self.hide}
+        self.param.update(defaults | dict(lesson.settings) | kept)
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        return [name for name in cls.param if name != "name" and not isinstance(cls.param[name], param.Event)]
+
+    @property
+    def presenter(self) -> Presenter:
+        if self._presenter is None:
+            self._presenter = Presenter(self)
+        return self._presenter
+
+    def _notify(self) -> None:
+        if self._presenter:
+            self._presenter.pacer.request()
+
+    def _on_change(self, *events: param.parameterized.Event) -> None:
+        if all(event.name in (*self.view_settings, *_FRAME_SETTINGS) for event in events):
+            self.repaint()
+        else:
+            self.restart()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        instrument = self.presenter.instrument
+        if self.player.run is None or self.player.run.stopped:
+            self.player.start(paced=True)
+        return instrument
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        if not pn.extension._loaded:
+            pn.extension(inline=True)  # inline, so that a notebook needs no network either
+        self.presenter.instrument.param.update(sizing_mode="stretch_width", height=680)
+        return super()._repr_mimebundle_(include, exclude)

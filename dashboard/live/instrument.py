@@ -1,0 +1,89 @@
+"""The frame of a live page in the browser: controls, verdict, picture, tabs and transport."""
+
+import base64
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any
+
+import panel as pn
+import param
+from bokeh.models import DataSource, Selection, Tool, Toolbar
+from panel.custom import Child, Children, JSComponent
+
+from interplay.dashboard.assets import read_assets
+from interplay.dashboard.live.view import Reading, View
+
+
+def _hosted(content: Any, sizing_mode: str = "stretch_both") -> pn.viewable.Viewable:
+    viewable = pn.panel(content)
+    viewable.param.update(sizing_mode=sizing_mode, margin=0)
+    # Else the browser reports each new axis range, size and theme colour to the server.
+    for pane in viewable.select(pn.pane.Bokeh):
+        for model in pane.object.references():
+            model.syncable = isinstance(model, DataSource | Selection | Tool | Toolbar)
+    return viewable
+
+
+class Instrument(JSComponent):
+    """One component draws the whole frame: as a widget each, the controls would triple the first paint."""
+
+    picture = Child()
+    strip = Child()
+    cards = Children()
+    extras = Children()
+
+    tabs = param.List()
+    settings = param.Dict({})
+    lessons = param.List()
+    downloads = param.List()
+    reading = param.Dict({})
+    status = param.Dict({})
+    replay_position = param.Integer(None, doc="In an exported file, the frame on show.")
+
+    _esm = read_assets(
+        "dom.js", "controls.js", "lessons.js", "transport.js", "connection.js", "instrument.js"
+    )
+    _stylesheets = [read_assets("theme.css", "instrument.css", "sidebar.css")]
+
+    def __init__(self, view: View, **params: Any) -> None:
+        self._panels = [{title: _hosted(tab) for title, tab in tabs.items()} for tabs in view.panels]
+        self.on_message: Callable[[dict[str, Any]], None] = lambda _message: None
+        self.on_removed: Callable[[], None] = lambda: None
+        super().__init__(
+            picture=_hosted(view.picture),
+            strip=None if view.strip is None else _hosted(view.strip, "stretch_width"),
+            cards=[_hosted(pn.Column(next(iter(tabs.values())))) for tabs in self._panels],
+            tabs=[{"titles": list(tabs), "active": next(iter(tabs))} for tabs in self._panels],
+            **params,
+        )
+
+    @property
+    def active_tabs(self) -> list[str]:
+        return [card["active"] for card in self.tabs]
+
+    def show_tabs(self, titles: Iterable[str]) -> None:
+        active = self.active_tabs
+        for title in titles:
+            for place, tabs in enumerate(self._panels):
+                if title in tabs and title != active[place]:
+                    # Hidden, not removed: a figure that Bokeh adds again keeps its old ranges.
+                    tabs[active[place]].visible, tabs[title].visible, active[place] = False, True, title
+                    if tabs[title] not in self.cards[place]:
+                        self.cards[place].append(tabs[title])
+        self.tabs = [card | {"active": title} for card, title in zip(self.tabs, active, strict=True)]
+
+    def show_reading(self, reading: Reading) -> None:
+        legend = [key._asdict() for key in reading.legend]
+        self.reading = asdict(reading) | {"figures": list(reading.figures.items()), "legend": legend}
+
+    def send_file(self, name: str, content: bytes) -> None:
+        self._send_msg({"name": name, "content": base64.b64encode(content).decode()})
+
+    def _handle_msg(self, data: dict[str, Any]) -> None:
+        self.on_message(data)
+
+    def _cleanup(self, root: Any = None) -> None:
+        """Panel calls this when a session ends, and when a notebook cell's output is cleared."""
+        super()._cleanup(root)
+        if not self._models:
+            self.on_removed()

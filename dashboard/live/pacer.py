@@ -1,0 +1,65 @@
+"""Decides when to paint: on the page's own thread, at up to 15 Hz, and never faster than the browser."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import panel as pn
+
+FRAME_SECONDS = 1 / 15
+
+
+class Pacer:
+    def __init__(self, paint: Callable[[], None]) -> None:
+        self._paint = paint
+        self._document = pn.state.curdoc
+        self._loop: asyncio.AbstractEventLoop | None = None
+        with suppress(RuntimeError):  # a script has no event loop, and no one to paint for
+            self._loop = asyncio.get_running_loop()
+        self._timer: asyncio.TimerHandle | None = None
+        self._due = 0.0
+        self._wanted = False
+        self._browser_busy = True
+        self._loaded = False
+        pn.state.onload(self._on_load)  # Panel drops what is painted before then
+
+    def request(self) -> None:
+        """Ask for a frame, from any thread."""
+        if not self._wanted:
+            self._wanted = True
+            if self._loop and not self._loop.is_closed():
+                self._loop.call_soon_threadsafe(self._schedule)
+
+    def hurry(self, within: float = 0.0) -> None:
+        """Answer the user, whatever the browser is still painting."""
+        self._due, self._wanted, self._browser_busy = time.monotonic() + within, True, False
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        self._schedule()
+
+    def acknowledge(self) -> None:
+        """The browser has painted the last frame."""
+        self._browser_busy = False
+        self._schedule()
+
+    def _on_load(self) -> None:
+        self._loaded = True
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if self._loop and self._loaded and self._wanted and not self._browser_busy and not self._timer:
+            self._timer = self._loop.call_later(self._due - time.monotonic(), self._dispatch)
+
+    def _dispatch(self) -> None:
+        self._timer, self._browser_busy = None, True
+        if self._document and self._document.session_context:
+            self._document.add_next_tick_callback(self._frame)  # which holds the document's lock
+        else:
+            self._frame()
+
+    def _frame(self) -> None:
+        self._wanted, self._due = False, time.monotonic() + FRAME_SECONDS
+        with pn.io.hold(self._document):
+            self._paint()

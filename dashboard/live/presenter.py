@@ -1,0 +1,148 @@
+"""Joins an app to its instrument: the user's messages in, frames out."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import panel as pn
+
+from interplay.dashboard.live import compiling, settings
+from interplay.dashboard.live.instrument import Instrument
+from interplay.dashboard.live.pacer import Pacer
+from interplay.dashboard.live.replay import replay_html
+from interplay.dashboard.live.run import describe
+from interplay.engines.core.runs import Snapshot
+
+if TYPE_CHECKING:
+    from interplay.dashboard.live.base import LiveApp
+
+REPLAY = "Replay of this run (HTML)"
+# A quick run ends within this, so a moving slider shows results and not a flicker of starting states.
+_GRACE_SECONDS = 0.03
+
+
+class Presenter:
+    def __init__(self, app: "LiveApp") -> None:
+        self._app, self._player = app, app.player
+        self.view = app.make_view()
+        self.pacer = Pacer(self.paint)
+        self.instrument = Instrument(
+            self.view,
+            extras=list(app.extras()),
+            lessons=[[lesson.slug, lesson.title] for lesson in app.lessons],
+            sizing_mode="stretch_both",
+            margin=0,
+        )
+        self.instrument.on_message = self.receive
+        self.instrument.on_removed = self._player.stop
+        self.refusal = ""
+        self._paint_error = ""
+        self._shown: Snapshot | None = None
+        self._stale = True
+        self._n_frames = 0
+        self._last_request = 0
+        self._show_controls()
+
+    def repaint(self) -> None:
+        self._stale = True
+        self.pacer.hurry()
+
+    def await_new_run(self) -> None:
+        self._stale = True
+        self.pacer.hurry(within=_GRACE_SECONDS)
+
+    def receive(self, message: dict[str, Any]) -> None:
+        if message["type"] == "painted":
+            self.pacer.acknowledge()
+            return
+        if message["type"] != "hello":
+            self.refusal = ""
+        self._last_request = message.get("serial", 0)
+        self.pacer.hurry()
+        try:
+            self._obey(message)
+        except Exception as error:
+            self.refusal = describe(error)
+
+    def _obey(self, message: dict[str, Any]) -> None:
+        app, player = self._app, self._player
+        match message:
+            case {"type": "set", "values": values}:
+                self._stale = True
+                known = (*app.setting_names(), *app.common, *app.folded)
+                settings.assign(app, {name: str(values[name]) for name in values if name in known})
+            case {"type": "play" | "pause" | "step" | "back" | "stop" as command}:
+                getattr(player, command)()
+            case {"type": "seek", "position": int(position)}:
+                player.seek(position)
+            case {"type": "tab", "title": title}:
+                self.instrument.show_tabs([title])
+            case {"type": "lesson", "slug": slug}:
+                lesson = next(lesson for lesson in app.lessons if lesson.slug == slug)
+                app.set_up(lesson)
+                self.instrument.show_tabs(lesson.tabs)
+                player.start(paced=True)
+            case {"type": "download", "label": label}:
+                pn.state.execute(partial(self._download, label))
+            case {"type": "hello"}:
+                self.repaint()
+
+    async def _download(self, label: str) -> None:
+        app, run = self._app, self._player.run
+        try:
+            if label == REPLAY and run:
+                content = await replay_html(
+                    app.title, app.make_view(), run.history, self.instrument.active_tabs
+                )
+                self.instrument.send_file("interplay-replay.html", content)
+            else:
+                name, write = app.downloads()[label]
+                self.instrument.send_file(name, await asyncio.to_thread(write, self._shown))
+        except Exception as error:
+            self.refusal = describe(error)
+            self.pacer.hurry()
+
+    def _show_controls(self) -> None:
+        app = self._app
+        left_out = {*app.irrelevant(), *app.hide.split(",")}
+        groups = {
+            group: [
+                settings.control(app, name, name in app.logarithmic) for name in names if name not in left_out
+            ]
+            for group, names in {"common": app.common, "folded": app.folded}.items()
+        }
+        self.instrument.settings = groups | {
+            "lesson": next((lesson.card for lesson in app.lessons if lesson.slug == app.lesson), None),
+            "present": app.present,
+            "hidden": "all" in left_out,
+            "query": settings.query(app, app.setting_names()),
+        }
+
+    def paint(self) -> None:
+        player, run = self._player, self._player.run
+        snapshot = player.advance()
+        if self._stale:
+            self._show_controls()
+        if snapshot is not None and (self._stale or snapshot is not self._shown):
+            try:
+                self.instrument.show_reading(self.view.paint(snapshot))
+                self._paint_error = ""
+            except Exception as error:
+                self._paint_error = describe(error)
+        self._shown, self._stale = snapshot, False
+        self._n_frames += 1
+        self.instrument.downloads = [*self._app.downloads(), REPLAY] if snapshot else []
+        self.instrument.status = {
+            "frame": self._n_frames,
+            "answers": self._last_request,
+            "state": player.state,
+            "position": max(player.position, 0),
+            "count": len(run.history) if run else 0,
+            "progress": snapshot.progress if snapshot else 0.0,
+            "step": snapshot.step if snapshot else "",
+            "reason": str(snapshot.stop_reason or "") if snapshot else "",
+            "error": self.refusal or (run.message if run else "") or self._paint_error,
+            "notice": compiling.NOTICE if compiling.is_compiling() and run and not run.ended else "",
+        }
+        if player.playing and player.behind:
+            self.pacer.request()

@@ -1,0 +1,95 @@
+const ANSWER_TIMEOUT_MS = 500
+const REPLAY_FRAME_MS = 160
+
+// To Python. A drag sends its latest value each time the previous one has been answered.
+function serverLink(model, onUpdate, onWaiting) {
+  let serial = 0
+  let queued = {}
+  let inFlight = null
+  let timer = null
+
+  const send = (message) => {
+    model.send_msg({...message, serial: ++serial})
+    onWaiting(true)
+  }
+  const flush = () => {
+    clearTimeout(timer)
+    const {position, ...values} = queued
+    inFlight = Object.keys(queued).length ? queued : null
+    queued = {}
+    if (position !== undefined) send({type: "seek", position})
+    if (Object.keys(values).length) send({type: "set", values})
+    if (inFlight) timer = setTimeout(flush, ANSWER_TIMEOUT_MS)
+  }
+  const set = (name, value) => {
+    queued[name] = value
+    if (!inFlight) flush()
+  }
+  model.on("status", () => {
+    const answered = inFlight && model.status.answers === serial
+    if (answered) flush()
+    onUpdate(answered)
+    onWaiting(model.status.answers !== serial)
+    requestAnimationFrame(() => setTimeout(() => model.send_msg({type: "painted"})))
+  })
+  return {
+    send,
+    set,
+    seek: (position) => set("position", position),
+    awaits: (name) => name in queued || name in (inFlight ?? {}),
+    status: () => model.status,
+  }
+}
+
+// In an exported file the same controls move through the stored frames.
+function replayLink(model, onUpdate) {
+  let timer = null
+  const last = () => model.status.count - 1
+  const halt = () => (timer = clearInterval(timer))
+  const go = (position) => {
+    model.replay_position = Math.max(0, Math.min(last(), position))
+    if (model.replay_position === last()) halt()
+    onUpdate()
+  }
+  const seek = (position) => {
+    halt()
+    go(position)
+  }
+  const commands = {
+    play() {
+      timer ??= setInterval(() => go(model.replay_position + 1), REPLAY_FRAME_MS)
+      go(model.replay_position % last() || 0)
+    },
+    pause: () => seek(model.replay_position),
+    step: () => seek(model.replay_position + 1),
+    back: () => seek(model.replay_position - 1),
+    stop: () => seek(last()),
+    hello: () => commands.play(),
+  }
+  const state = () => (timer ? "running" : model.replay_position === last() ? "finished" : "paused")
+  return {
+    send: ({type}) => commands[type]?.(),
+    seek,
+    awaits: () => false,
+    status: () => ({...model.status, position: model.replay_position, state: state()}),
+  }
+}
+
+// What only a served page has: an address that holds the settings, and a connection that can drop.
+function keepSession(model, view, link, alert) {
+  let timer = null
+  const writeAddress = () => {
+    const {searchParams: current} = new URL(location)
+    const kept = ["page", "theme"].filter((name) => current.has(name)).map((name) => [name, current.get(name)])
+    history.replaceState(null, "", `?${new URLSearchParams(kept)}&${model.settings.query}`)
+  }
+  follow(model, "settings", () => {
+    clearTimeout(timer) // browsers ration changes of the address
+    timer = setTimeout(writeAddress, 150)
+  })
+  addEventListener("pagehide", () => link.send({type: "stop"}))
+  view.model.document.on_event("connection_lost", () => {
+    Object.assign(alert, {hidden: false, textContent: "The connection is lost. Trying again…"})
+  })
+  view.model.document.on_event("client_reconnected", () => link.send({type: "hello"}))
+}
