@@ -1,0 +1,279 @@
+"""What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.runs import StopReason, drain
+from interplay.engines.svm.balance import Balance, Ratio, apportion, balances
+from interplay.engines.svm.kernels import Expansion, Kernel, Rows, fit_kernel, spread_out
+from interplay.engines.svm.labelling import assign, select
+from interplay.engines.svm.problem import Iterate, Problem, cross_validate_cost
+from interplay.engines.svm.snapshots import S3VMSnapshot, merge, take_snapshot
+from interplay.engines.svm.solvers import FeatureSolver, GramSolver
+from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark, is_unlabeled, plain
+
+ANNEALING = (0.1, 0.25, 0.5, 1.0)
+POSITIVE = Interval(Real, 0, None, closed="neither")
+
+
+def decide(values: Floats) -> Ints:
+    """Class codes from decision values."""
+    return (values > 0).astype(int) if values.ndim == 1 else values.argmax(axis=1)
+
+
+@contextmanager
+def _users_mistakes() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        # scikit-learn follows its first sentence on NaN with advice about other estimators.
+        raise InputError(str(error).split("\n")[0] if "contains NaN" in str(error) else str(error)) from error
+
+
+def _sample(codes: Ints, size: int, rng: np.random.RandomState) -> Ints:
+    """Random rows, among which are the labelled ones, or as many as fill half of them, and each class."""
+    if len(codes) <= size:
+        return np.arange(len(codes))
+    order = rng.permutation(len(codes))
+    labeled = order[codes[order] != UNLABELED]
+    firsts = labeled[np.unique(codes[labeled], return_index=True)[1]]
+    return np.sort(pd.unique(np.concatenate([firsts, labeled[: size // 2], order]))[: max(size, len(firsts))])
+
+
+def _guess(values: Floats, shares: list[Balance]) -> Ints:
+    """The classes of the unlabelled rows, in the shares that r gives, if it does."""
+    codes = decide(values)
+    if not shares[0].is_given or not len(codes):
+        return codes
+    if values.ndim == 1:
+        return decide(select(values, shares[1].clip(codes.sum(), len(codes))))
+    return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
+
+
+class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
+    """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
+
+    Parameters
+    ----------
+    r : "auto", float, (low, high) or {class: share}
+        The share of `classes_[1]` among the unlabelled rows (2.3). More than two classes need a mapping.
+    unlabeled_weight : float
+        The final C*/C. With 0 this is the supervised SVM.
+    C : float or "cv"
+        "cv" picks from 1, 2, …, 32 by three-fold cross-validation on the labelled rows.
+    kernel : "auto", "rbf" or "linear"
+        "auto" is "rbf", except on wide sparse data of more than `max_gram_rows` rows.
+    gamma : "auto", "1/d" or float
+        "auto" is 2 / the mean squared distance between rows.
+    width : float
+        Multiplies the kernel's length scale, so divides γ by its square.
+    scale : "auto" or bool
+        Standardise the columns. "auto" does if their ranges differ widely and `gamma` is "auto".
+    annealing : sequence of float
+        The shares of the final C* that it rises through.
+    max_gram_rows : int
+        Past this, the search runs on a sample of so many rows, and memory stays bounded.
+    unlabeled : object
+        What marks an unlabelled row in y besides NaN and None. By default −1 does, where y has
+        neither of those and two other classes.
+
+    Attributes
+    ----------
+    classes_, C_, gamma_, kernel_
+    transduction_ : a label for each training row; those of the unlabelled rows meet a given r exactly
+    unlabeled_ : the mask of the unlabelled training rows
+    shares_ : {class: its share of the unlabelled rows in `transduction_`}
+    decision_values_ : `decision_function` of the training rows
+    objective_ : P of (2.1)
+    """
+
+    _parameter_constraints: dict[str, Any] = {
+        "r": "no_validation",
+        "unlabeled_weight": [Interval(Real, 0, None, closed="left")],
+        "C": [POSITIVE, StrOptions({"cv"})],
+        "kernel": [StrOptions({"auto", "rbf", "linear"})],
+        "gamma": [POSITIVE, StrOptions({"auto", "1/d"})],
+        "width": [POSITIVE],
+        "scale": [bool, StrOptions({"auto"})],
+        "annealing": ["array-like"],
+        "max_gram_rows": [Interval(Integral, 10, 50_000, closed="both")],
+        "unlabeled": "no_validation",
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self, r: Ratio = "auto", *, unlabeled_weight: float = 1.0, C: float | str = 4.0, kernel: str = "auto",
+        gamma: float | str = "auto", width: float = 1.0, scale: bool | str = "auto",
+        annealing: Sequence[float] = ANNEALING, max_gram_rows: int = 4000, unlabeled: object = None,
+        random_state: Any = 0,
+    ) -> None:  # fmt: skip
+        self.r = r
+        self.unlabeled_weight = unlabeled_weight
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.width = width
+        self.scale = scale
+        self.annealing = annealing
+        self.max_gram_rows = max_gram_rows
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    @abstractmethod
+    def _search(self, problem: Problem[GramSolver]) -> Iterator[Iterate]:
+        """Search for the signs of the unlabelled rows. The last iterate is the answer."""
+
+    def _extend(self, problem: Problem[FeatureSolver], values: Floats) -> Iterator[Iterate]:
+        """Carry the answer on a sample, as its decision `values` on all rows, over to all rows."""
+        signs = problem.label(values, problem.balance.widened(problem.n_unlabeled or 1))
+        yield Iterate("train", 1.0, self.unlabeled_weight, problem.train(signs, self.unlabeled_weight), signs)
+
+    @property
+    def _weights(self) -> list[float]:
+        """The annealing sequence, as values of C*/C."""
+        return [share * self.unlabeled_weight for share in self.annealing]
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        drain(self.iter_fit(X, y))
+        return self
+
+    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
+        """Fit step by step, from the supervised SVM on. The estimator is fitted when the last snapshot comes."""
+        X, classes, codes, mark = self._check(X, y)
+        shares = balances(self.r, classes, np.bincount(codes[codes != UNLABELED]))
+        rng = check_random_state(self.random_state)
+        sample = _sample(codes, self.max_gram_rows, rng)
+        is_large = len(sample) < len(codes)
+        kernel = self._fit_kernel(X, is_large)
+        solver = GramSolver(kernel, X[sample] if is_large else X)
+        C = cross_validate_cost(solver, codes[sample]) if self.C == "cv" else float(self.C)
+        positives = [1] if len(classes) == 2 else range(len(classes))
+        problems: list[Problem[Any]] = [Problem(solver, codes[sample], k, C, shares[k]) for k in positives]
+        reach = len(sample) / len(codes) if is_large else 1.0
+        for snapshot in merge(problems, [self._solve(problem) for problem in problems], 0.0, reach):
+            yield snapshot
+        if is_large and (self.unlabeled_weight or (codes[sample] != UNLABELED).sum() < (codes != UNLABELED).sum()):
+            importance = np.abs(snapshot.model.coef).sum(axis=1)
+            features = FeatureSolver(kernel, X, solver.rows[np.argsort(-importance, kind="stable")], rng)
+            values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
+            for block in features.fill(X):
+                values[block] = snapshot.model(X[block]).reshape(-1, len(problems))
+                yield replace(snapshot, step="features", progress=reach + (halfway - reach) * block.stop / len(codes))
+            problems = [Problem(features, codes, k, C, shares[k]) for k in positives]
+            for snapshot in merge(problems, list(map(self._extend, problems, values.T)), halfway, 1.0):
+                yield snapshot
+        self.classes_, self.C_, self.gamma_, self.kernel_, self._mark = classes, C, kernel.gamma, kernel.name, mark
+        yield self._finish(codes, shares, problems, snapshot)
+
+    def _check(self, X: ArrayLike, y: ArrayLike) -> tuple[Rows, NDArray[Any], Ints, object]:
+        with _users_mistakes():
+            self._validate_params()
+            shares = np.asarray(self.annealing, dtype=float)
+            if shares.ndim != 1 or not len(shares) or shares[0] <= 0 or shares[-1] != 1 or any(np.diff(shares) < 0):
+                raise InputError(f"annealing must rise from above 0 to 1, not {self.annealing!r}.")
+            if y is None:
+                raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+            X = self._validated(X, reset=True)
+            labels = as_labels(y)
+            check_consistent_length(X, labels)
+            mark = find_mark(labels, self.unlabeled)
+            return X, *encode(labels, mark), mark
+
+    def _fit_kernel(self, X: Rows, is_large: bool) -> Kernel:
+        kernel = fit_kernel(X, self.kernel, self.gamma, self.width, self.scale)
+        if self.kernel == "auto":
+            return replace(kernel, name="linear" if is_large and kernel.center is None else "rbf")
+        return kernel
+
+    def _solve(self, problem: Problem[GramSolver]) -> Iterator[Iterate]:
+        yield Iterate("supervised", 0.0, 0.0, problem.supervised, problem.known)
+        if problem.n_unlabeled and self.unlabeled_weight:
+            yield from self._search(problem)
+
+    def _finish(
+        self, codes: Ints, shares: list[Balance], problems: list[Problem[Any]], last: S3VMSnapshot
+    ) -> S3VMSnapshot:
+        self._model = last.model.compact()
+        values = np.column_stack([iterate.solution.values for iterate in last.iterates])
+        self.decision_values_ = values[:, 0] if len(problems) == 1 else values
+        self.unlabeled_ = codes == UNLABELED
+        guesses = _guess(self.decision_values_[self.unlabeled_], shares)
+        completed = codes.copy()
+        completed[self.unlabeled_] = guesses
+        self.transduction_ = self.classes_[completed]
+        counts = np.bincount(guesses, minlength=len(self.classes_))
+        self.shares_ = dict(zip(self.classes_.tolist(), (counts / max(len(guesses), 1)).tolist(), strict=True))
+        iterates = [
+            replace(iterate, step="done", progress=1.0, signs=np.where(completed == problem.positive, 1.0, -1.0))
+            for problem, iterate in zip(problems, last.iterates, strict=True)
+        ]
+        snapshot = take_snapshot(problems, iterates, last.iterates, 1.0)
+        self.objective_ = snapshot.objective
+        return replace(snapshot, stop_reason=StopReason.FINISHED)
+
+    def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
+        if not reset:
+            check_is_fitted(self)
+        with _users_mistakes():
+            return validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        rows = self._validated(X)
+        return self._model(rows)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        codes = decide(self.decision_function(X))
+        return self.classes_[codes]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy on the rows of y that have a label."""
+        predicted, labels = self.predict(X), as_labels(y)
+        check_consistent_length(predicted, labels)
+        labeled = ~is_unlabeled(labels, self._mark)
+        if not labeled.any():
+            raise InputError("No row has a label to score against. To cross-validate, use LabeledKFold.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
+        return accuracy_score(plain(labels[labeled]), predicted[labeled], sample_weight=weights)
+
+    def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
+        """Positions of the unlabelled rows of the training table X that are most worth labelling, best first.
+
+        They are the rows nearest the boundary, spread out so that no two ask the same question.
+        """
+        X = self._validated(X)
+        check_consistent_length(X, self.unlabeled_)
+        values = self.decision_values_
+        margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+        doubtful = np.flatnonzero(self.unlabeled_)[np.argsort(margins[self.unlabeled_], kind="stable")[: 4 * n_rows]]
+        return doubtful[spread_out(self._model.kernel, X[doubtful], n_rows)] if len(doubtful) else doubtful
+
+    def prediction_table(self, X: ArrayLike) -> pd.DataFrame:
+        """For each row of the training table X: its class, its decision value, and its rank in `rows_to_label`."""
+        rows, values = self.rows_to_label(X), self.decision_values_
+        table = pd.DataFrame({"predicted": self.transduction_})
+        table["decision value"] = values if values.ndim == 1 else values.max(axis=1)
+        table["label next"] = pd.Series(np.arange(len(rows)) + 1, index=rows, dtype="Int64")
+        return table
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

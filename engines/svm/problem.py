@@ -1,0 +1,92 @@
+"""One two-class S³VM problem (2.1), and the states that a method passes through on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+
+from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.svm.balance import Balance
+from interplay.engines.svm.labelling import Cut, hinge, select
+from interplay.engines.svm.solvers import FINE, FeatureSolver, GramSolver, Solution
+from interplay.engines.svm.targets import UNLABELED
+
+Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    step: str
+    progress: float
+    weight: float
+    """C*/C."""
+    solution: Solution
+    signs: Floats
+    """±1 for each row, or 0 for an unlabelled row that has not been given a sign."""
+    start: str = "supervised"
+    cuts: tuple[Cut, ...] = ()
+    ranked_values: Floats | None = None
+    """After a labelling step: the values of the unlabelled rows that it read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem(Generic[Solver]):
+    """The class `positive` against the rest."""
+
+    solver: Solver
+    codes: Ints
+    positive: int
+    C: float
+    balance: Balance
+
+    @cached_property
+    def unlabeled(self) -> Bools:
+        return self.codes == UNLABELED
+
+    @cached_property
+    def n_unlabeled(self) -> int:
+        return int(np.count_nonzero(self.unlabeled))
+
+    @cached_property
+    def known(self) -> Floats:
+        """±1 on the labelled rows and 0 on the others."""
+        return np.where(self.codes == self.positive, 1.0, -1.0) * ~self.unlabeled
+
+    @cached_property
+    def supervised(self) -> Solution:
+        return self.train(self.known, 0.0)
+
+    def costs(self, signs: Floats, weight: float) -> Floats:
+        return self.C * np.where(self.unlabeled, weight, 1.0) * np.abs(signs)
+
+    def train(self, signs: Floats, weight: float, start: Floats | None = None, tolerance: float = FINE) -> Solution:
+        """Minimise (2.1) in (w, b), with C* = weight · C, leaving out the rows of sign 0."""
+        return self.solver.train(signs, self.costs(signs, weight), start, tolerance)
+
+    def objective(self, solution: Solution, signs: Floats, weight: float) -> float:
+        """P of (2.1)."""
+        return solution.squared_norm / 2 + float(self.costs(signs, weight) @ hinge(signs * solution.values))
+
+    def complete(self, unlabeled_signs: Floats) -> Floats:
+        signs = self.known.copy()
+        signs[self.unlabeled] = unlabeled_signs
+        return signs
+
+    def best_count(self, values: Floats, balance: Balance) -> int:
+        """The number of positive unlabelled rows that has the least loss among those that `balance` allows."""
+        return balance.clip(int(np.count_nonzero(values[self.unlabeled] > 0)), self.n_unlabeled)
+
+    def label(self, values: Floats, balance: Balance) -> Floats:
+        return self.complete(select(values[self.unlabeled], self.best_count(values, balance)))
+
+
+def cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
+    """C of Table 2.1: the best of 1, 2, …, 32 in three folds of the labelled rows, or 1 for ten labels or fewer."""
+    labeled = np.flatnonzero(codes != UNLABELED)
+    if len(labeled) <= 10 or np.bincount(codes[labeled]).min() < 3:
+        return 1.0
+    search = GridSearchCV(SVC(kernel="precomputed"), {"C": 2.0 ** np.arange(6)}, cv=3, refit=False)
+    return float(search.fit(solver.gram[np.ix_(labeled, labeled)], codes[labeled]).best_params_["C"])

@@ -1,0 +1,137 @@
+"""The SVM that every S³VM calls: exact on a Gram matrix, or in bounded memory on explicit features."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import kernel
+from interplay.engines.svm.graph import Graph, neighbor_graph
+from interplay.engines.svm.kernels import BLOCK_ROWS, Expansion, Kernel, Rows
+from interplay.engines.svm.smo import solve_dual
+
+FINE, ROUGH = 1e-3, 3e-2
+"""KKT tolerances: for an SVM that is an answer, and for one that only ranks the rows for the next."""
+_MAX_LANDMARKS = 768
+_FEATURE_BYTES = 1 << 30
+_MAX_PASSES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A decision function: its coefficient αᵢyᵢ and its value on each training row."""
+
+    coef: Floats
+    bias: float
+    values: Floats
+    weights: Floats
+    """Its coefficients in the solver's basis."""
+
+    @property
+    def squared_norm(self) -> float:
+        return float(self.coef @ (self.values - self.bias))
+
+
+class GramSolver:
+    def __init__(self, kernel: Kernel, X: Rows) -> None:
+        self.kernel, self.rows = kernel, kernel.prepare(X)
+        self.gram = kernel(self.rows, self.rows)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return neighbor_graph(self.gram)
+
+    def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
+        if costs.all():
+            coef, bias, values, _ = solve_dual(self.gram, signs, costs, start, tolerance)
+            return Solution(coef, bias, values, coef)
+        used, coef = np.flatnonzero(costs), np.zeros(len(costs))
+        block = self.gram[used]
+        coef[used], bias, _, _ = solve_dual(block.take(used, axis=1), signs[used], costs[used], None, tolerance)
+        return Solution(coef, bias, coef[used] @ block + bias, coef)
+
+    def model(self, weights: Floats, bias: Floats) -> Expansion:
+        return Expansion(self.kernel, self.rows, weights, bias)
+
+
+@kernel
+def _descend(
+    entries: Floats, columns: Ints, offsets: Ints, order: Ints, signs: Floats, costs: Floats,
+    coef: Floats, weights: Floats, tolerance: float,
+) -> None:  # fmt: skip
+    """Dual coordinate descent (Hsieh et al.) on CSR rows, which are dense if `columns` is empty.
+
+    The last weight is the bias. Rows that rest on a bound sit out until the others have converged.
+    """
+    n_active, budget = order.size, _MAX_PASSES * order.size
+    while budget > 0:
+        is_full_pass, violation, position = n_active == order.size, 0.0, 0
+        budget -= max(n_active, 1)
+        while position < n_active:
+            i = order[position]
+            row, row_columns = entries[offsets[i] : offsets[i + 1]], columns[offsets[i] : offsets[i + 1]]
+            value, curvature = weights[-1], 1.0
+            for t in range(row.size):
+                value += row[t] * (weights[row_columns[t]] if columns.size else weights[t])
+                curvature += row[t] * row[t]
+            gap, alpha = 1 - signs[i] * value, signs[i] * coef[i]
+            step = signs[i] * min(max(alpha + gap / curvature, 0.0), costs[i]) - coef[i]
+            if step == 0 and abs(gap) > 0.2:
+                n_active -= 1
+                order[position], order[n_active] = order[n_active], i
+                continue
+            position += 1
+            if step != 0:
+                violation = max(violation, abs(step) * curvature)
+                coef[i] += step
+                weights[-1] += step
+                for t in range(row.size):
+                    weights[row_columns[t] if columns.size else t] += step * row[t]
+        if violation < tolerance:
+            if is_full_pass:
+                return
+            n_active = order.size
+
+
+class FeatureSolver:
+    """A linear SVM on the rows themselves, or for the RBF kernel on their Nyström features."""
+
+    def __init__(self, kernel: Kernel, X: Rows, landmarks: Rows, rng: np.random.RandomState) -> None:
+        self.kernel, self.rng, self.whitening = kernel, rng, None
+        if kernel.name == "linear":
+            self.features = kernel.prepare(X) if kernel.center is None else np.empty(X.shape, dtype=np.float32)
+            return
+        self.landmarks = landmarks[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]
+        eigenvalues, eigenvectors = np.linalg.eigh(kernel(self.landmarks, self.landmarks).astype(float))
+        kept = eigenvalues > 1e-6 * eigenvalues[-1]
+        self.whitening = (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
+        self.features = np.empty((X.shape[0], kept.sum()), dtype=np.float32)
+
+    def fill(self, X: Rows) -> Iterator[slice]:
+        """Compute the features of X, yielding each block of rows that is ready."""
+        for block in gen_batches(X.shape[0], BLOCK_ROWS):
+            if self.whitening is not None:
+                self.features[block] = self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening
+            elif not sparse.issparse(self.features):
+                self.features[block] = self.kernel.prepare(X[block])
+            yield block
+
+    def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
+        features = self.features
+        coef = np.zeros(len(signs)) if start is None else signs * np.clip(signs * start, 0, costs)
+        weights = np.append(coef.astype(np.float32) @ features, coef.sum())
+        if sparse.issparse(features):
+            layout = features.data, features.indices.astype(np.int32, copy=False), features.indptr.astype(int)
+        else:
+            layout = features.ravel(), np.empty(0, np.int32), np.arange(len(signs) + 1) * features.shape[1]
+        _descend(*layout, self.rng.permutation(np.flatnonzero(costs)), signs, costs, coef, weights, tolerance)
+        return Solution(coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1])
+
+    def model(self, weights: Floats, bias: Floats) -> Expansion:
+        if self.whitening is None:
+            return Expansion(self.kernel, weights.T.astype(np.float32), np.eye(len(bias)), bias)
+        return Expansion(self.kernel, self.landmarks, self.whitening @ weights, bias)
