@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,13 @@ from interplay.engines.geometry.packing.containers import Container
 from interplay.engines.geometry.packing.drawing import to_svg
 from interplay.engines.geometry.packing.links import Region, measure_links
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 CONTACT_TOLERANCE = 1e-9
-FINGERPRINT_FEATURES = ("shape factor", "rattlers", "3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")  # fmt: skip
-_STRAIGHT = math.pi - 1e-7
+_COUNTED_CLASSES = ("rattler", "3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")
+FINGERPRINT_FEATURES = ("shape factor", *_COUNTED_CLASSES)
+_STRAIGHT = math.pi - 1e-10
 
 
 class _Touches(NamedTuple):
@@ -77,7 +81,7 @@ class Packing:
     def fingerprint(self) -> Floats:
         """The seven `FINGERPRINT_FEATURES`."""
         least, greatest = np.linalg.eigvalsh(self.centers.T @ self.centers)
-        counts = [self.classes.count(name) for name in ("rattler", *FINGERPRINT_FEATURES[2:])]
+        counts = [self.classes.count(name) for name in _COUNTED_CLASSES]
         return np.array([max(least, 0.0) / greatest if greatest else 1.0, *counts])
 
     def hull(self, disc: int) -> Floats:
@@ -89,6 +93,14 @@ class Packing:
         freed = self._freed_in_round
         angles = angle[(discs == disc) & (np.where(other < 0, np.inf, freed[other.clip(0)]) >= freed[disc])]
         return self.centers[disc] + 2 * self.radius * np.c_[np.cos(angles), np.sin(angles)]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd  # slow to import
+
+        x, y = self.centers.T
+        return pd.DataFrame(
+            {"x": x, "y": y, "radius": self.radius, "contacts": self.contacts, "rattler": self.rattlers}
+        )
 
     def to_svg(self) -> str:
         return to_svg(self)
@@ -113,7 +125,7 @@ class Packing:
 
     @cached_property
     def _freed_in_round(self) -> Floats:
-        """When each disc failed the hull test, repeated without the rattlers found so far; ∞ if it never did."""
+        """When each disc failed the hull test, which is repeated without the rattlers so far; else ∞."""
         n = len(self.centers)
         freed = np.full(n, np.inf)
         if n <= 2 and self._touches.disc.size >= n * n:

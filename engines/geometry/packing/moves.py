@@ -1,4 +1,4 @@
-"""Starting points and moves for the threshold search. Lengths are in diameters, and all is computed afresh."""
+"""Starting points and moves for the threshold search. Lengths are in diameters."""
 
 import math
 

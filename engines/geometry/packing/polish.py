@@ -21,6 +21,8 @@ from interplay.engines.geometry.packing.links import (
 )
 
 _FINAL_GAP = 2e-14
+_FINAL_LEVEL = 1e-28
+_LEAST_SLACK = 4e-15
 _SKIN = 0.3
 _MAX_MOVE = 0.05
 _TETHER = 300.0  # holds a rattler within about 1/√300 of its place, however roomy its cage
@@ -145,6 +147,17 @@ def _pull(z: Floats, anchor: Floats, tether: float, step: Floats) -> None:
 
 
 @kernel
+def _open_links(slacks: Floats, forces: Floats) -> tuple[float, bool]:
+    """The mean of slack × force over links that are not shut, and whether any is nearly so."""
+    total, count, doubtful = 0.0, 0, False
+    for k in range(slacks.size):
+        if slacks[k] > 100 * _LEAST_SLACK:
+            total, count = total + slacks[k] * forces[k], count + 1
+        doubtful |= 1e-10 < slacks[k] < 1e-5
+    return total / max(count, 1), doubtful
+
+
+@kernel
 def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) -> tuple[float, int]:
     """Mehrotra's predictor and corrector, until the duality gap closes or the links need listing again.
 
@@ -153,26 +166,31 @@ def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) 
     system = _list_links(region, z, gap)
     slacks, forces, count = system.slacks, system.forces, len(system.links)
     anchor, step, origin = z.copy(), np.empty(z.size), np.zeros(z.size)
-    aims, slack_step, force_step = np.empty(count), np.empty(count), np.empty(count)
-    error = np.inf
+    aims, slack_step, force_step = np.empty(count), np.zeros(count), np.zeros(count)
     for iteration in range(max_iterations):
         gap = dot(slacks, forces)
-        if max(gap, error) < _FINAL_GAP or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
+        level, doubtful = _open_links(slacks, forces)
+        finished = gap < _FINAL_GAP and (level < _FINAL_LEVEL or not doubtful)
+        if finished or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
             return gap, iteration
-        _linearize(region, z, system, _TETHER * gap / count)
+        _linearize(region, z, system, _TETHER * level)
+        # Once the radius is settled, go on shutting contacts that bear as little as 1e-18 of the load.
+        aim, reach = level / 50, 0.0
+        if gap >= _FINAL_GAP:
+            for k in range(count):
+                aims[k] = 0.0
+            _pull(z, anchor, 0.0, step)
+            primal, dual, error = _newton_step(system, aims, step, slack_step, force_step)
+            primal, dual, predicted = min(primal, 1.0), min(dual, 1.0), 0.0
+            for k in range(count):
+                predicted += (slacks[k] + primal * slack_step[k]) * (forces[k] + dual * force_step[k])
+            # Closing the gap faster than the linearisation settles would jam the discs short of an optimum.
+            aim = max(gap * (predicted / gap) ** 3, min(error, gap), _FINAL_GAP / 4) / count
+            reach = primal * dual
         for k in range(count):
-            aims[k] = 0.0
-        _pull(z, anchor, 0.0, step)
-        primal, dual, error = _newton_step(system, aims, step, slack_step, force_step)
-        primal, dual, predicted = min(primal, 1.0), min(dual, 1.0), 0.0
-        for k in range(count):
-            predicted += (slacks[k] + primal * slack_step[k]) * (forces[k] + dual * force_step[k])
-        # Closing the gap faster than the linearisation settles would jam the discs short of an optimum.
-        aim = max(gap * (predicted / gap) ** 3, min(error, gap), _FINAL_GAP / 4) / count
-        for k in range(count):
-            aims[k] = aim - primal * dual * slack_step[k] * force_step[k]
+            aims[k] = max(aim, _LEAST_SLACK * forces[k]) - reach * slack_step[k] * force_step[k]
         _pull(z, anchor, _TETHER * aim, step)
-        primal, dual, error = _newton_step(system, aims, step, slack_step, force_step)
+        primal, dual, _ = _newton_step(system, aims, step, slack_step, force_step)
         primal = min(1.0, 0.99 * primal, _MAX_MOVE / largest_move(step, origin))
         dual = min(1.0, 0.99 * dual)
         for i in range(z.size):
@@ -184,7 +202,7 @@ def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) 
 
 
 def polish(region: Region, points: Floats, gap: float) -> tuple[Floats, int]:
-    """The local optimum near N × 2 points, and the Newton steps taken. Detail finer than `gap` is forgotten."""
+    """The local optimum near N × 2 points, and the steps taken. Detail finer than `gap` is forgotten."""
     points, n_steps, max_steps = points.copy(), 0, 300 + len(points) // 2
     while gap >= _FINAL_GAP and n_steps < max_steps:
         order = np.argsort(points[:, 0])

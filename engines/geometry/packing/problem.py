@@ -16,7 +16,7 @@ from interplay.engines.geometry.packing.polish import polish
 from interplay.engines.geometry.search.problem import Minimum
 
 _STEP_SIZE = 0.6
-_NEARLY_JAMMED = 0.85
+_NEARLY_JAMMED = 0.8
 _FORCE_PER_SQUEEZE = 3e-3
 
 
@@ -47,8 +47,8 @@ class PackingProblem:
         return point + rng.uniform(-1, 1, point.shape) * (size or _STEP_SIZE)
 
     def descend(self, point: Floats) -> Minimum:
-        """Let soft discs push each other apart, then harden them. A nearly jammed packing is only polished."""
-        if spacing(point.ravel()) > _NEARLY_JAMMED:
+        """Let soft discs push each other apart, then harden them. A nearly jammed one is only polished."""
+        if spacing(point.ravel()) > _NEARLY_JAMMED * self.tight_diameter:
             return self._polished(point, 1e-5, 0)
         discs = soft_discs(self.region, self.n, self.tight_diameter)
         point = point + self._nudge

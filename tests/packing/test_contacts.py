@@ -1,0 +1,90 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial import Delaunay
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.geometry.packing import Packing, analyze_packing, pack_circles
+from interplay.engines.geometry.packing.containers import CONTAINERS
+
+
+@pytest.fixture(scope="module")
+def best_62():
+    return pack_circles(62, target=0.113253291982, max_local_searches=20_000).packing
+
+
+def test_counts_agree_with_the_published_packings(reference_data):
+    published = pd.read_csv(reference_data / "geometry" / "cinac.csv", index_col="n")
+    for n in range(3, 101):
+        centers = np.loadtxt(reference_data / f"geometry/packings/cci{n:03d}.xyz", skiprows=2, usecols=(1, 2))
+        for given in (centers, 12 * centers.round(6) - 5):
+            packing = analyze_packing(given)
+            assert packing.radius == pytest.approx(published.radius[n], abs=1e-13)
+            assert (packing.rattlers.sum(), packing.n_contacts) == (
+                published.rattlers[n],
+                published.contacts[n],
+            )
+
+
+def test_the_fingerprint_ignores_rotation_mirroring_and_numbering(best_62):
+    assert best_62.fingerprint == pytest.approx([0.97, 2, 16, 20, 1, 8, 15], abs=0.01)
+    order = np.random.default_rng(0).permutation(62)
+    moved = analyze_packing(best_62.centers[order] @ [[0.6, 0.8], [0.8, -0.6]])
+    assert moved.fingerprint == pytest.approx(best_62.fingerprint, abs=1e-12)
+    assert np.array_equal(moved.contacts, best_62.contacts[order])
+
+
+def test_fixed_discs_lie_inside_their_hulls(best_62):
+    for disc in np.flatnonzero(~best_62.rattlers):
+        assert Delaunay(best_62.hull(disc)).find_simplex(best_62.centers[disc]) >= 0
+        assert len(best_62.hull(disc)) == best_62.contacts[disc]
+
+
+def test_a_disc_held_only_by_rattlers_is_one():
+    """The middle of five discs touches all the others, each of which can slide along the wall."""
+    centers = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]) * 2 / 3
+    packing = Packing(centers, 1 / 3, CONTAINERS["circle"])
+    assert packing.rattlers.all()
+    assert packing.n_contacts == 0
+    assert len(packing.hull(1)) == 2
+
+
+def test_three_contacts_on_one_side_do_not_fix_a_disc():
+    """Figure 4.2(a): a disc of the best packing of 19, once the neighbours on one side are gone."""
+    full = pack_circles(19, max_local_searches=200).packing
+    middle = np.argmin(np.hypot(*full.centers.T))
+    ring = np.argsort(np.hypot(*full.centers.T))[1:7]
+    by_angle = ring[np.argsort(np.arctan2(*full.centers[ring].T))]
+    for removed, is_rattler in ((by_angle[:3], True), (by_angle[:1], False)):
+        kept = np.setdiff1d(np.arange(19), removed)
+        packing = Packing(full.centers[kept], full.radius, full.container)
+        assert packing.rattlers[np.searchsorted(kept, middle)] == is_rattler
+
+
+def test_rounded_centres_need_the_polish_or_a_wider_tolerance(best_62):
+    rounded = best_62.centers.round(6)
+    assert analyze_packing(rounded, polish=False).rattlers.all()
+    assert analyze_packing(rounded, polish=False, tolerance=1e-5).rattlers.sum() == 2
+    assert analyze_packing(rounded).n_contacts == best_62.n_contacts
+    with pytest.raises(InputError, match="below the radius"):
+        analyze_packing(rounded, tolerance=0.5)
+
+
+def test_a_grid_from_the_corner_of_a_square_is_recognised():
+    packing = analyze_packing([[x, y] for x in (10, 30, 50) for y in (10, 30, 50)], "square")
+    assert packing.density == pytest.approx(np.pi / 4)
+    assert sorted(packing.classes) == ["4 contacts"] + ["wall + 2"] * 4 + ["wall + 3"] * 4
+
+
+@pytest.mark.parametrize(("n", "container"), [(120, "square"), (1500, "circle")])
+def test_contacts_that_bear_almost_nothing_are_still_shut(n, container):
+    assert pack_circles(n, container, seed=1, max_local_searches=1).rattlers.mean() < 0.2
+
+
+def test_exports_hold_the_exact_discs(best_62):
+    circles = ElementTree.fromstring(best_62.to_svg()).findall(".//{*}circle")
+    drawn = [[float(circle.get(name)) for name in ("cx", "cy", "r")] for circle in circles]
+    assert np.array_equal(drawn, best_62.to_frame()[["x", "y", "radius"]])
+    assert sum("stroke-dasharray" in circle.attrib for circle in circles) == 2
