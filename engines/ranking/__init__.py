@@ -1,0 +1,24 @@
+"""Feature ranking by inverting a regression model (thesis, chapter 3), and its rivals."""
+
+from interplay.engines.ranking.cobas import COBAS, NoSignalWarning
+from interplay.engines.ranking.curves import MSECurves, iter_mse_curves, mse_curves
+from interplay.engines.ranking.rivals import (
+    MutualInformation,
+    Pearson,
+    RecursiveElimination,
+    RReliefF,
+    selection_index,
+)
+
+__all__ = [
+    "COBAS",
+    "MSECurves",
+    "MutualInformation",
+    "NoSignalWarning",
+    "Pearson",
+    "RReliefF",
+    "RecursiveElimination",
+    "iter_mse_curves",
+    "mse_curves",
+    "selection_index",
+]

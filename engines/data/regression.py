@@ -1,0 +1,88 @@
+"""Regression tables to rank: the thesis's five functions, the diabetes study, and the lags of a series."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.datasets import load_diabetes
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError, require_count
+
+Table = tuple[pd.DataFrame, pd.Series]
+
+
+@dataclass(frozen=True)
+class TargetFunction:
+    """A function of the first `n_relevant` columns, each drawn uniformly from `domain`."""
+
+    formula: str
+    n_relevant: int
+    domain: tuple[float, float]
+    evaluate: Callable[..., Floats]
+
+
+FUNCTIONS = {
+    "f1": TargetFunction("(x₁⁴ − x₁²)(3 + x₂)", 2, (-3, 3), lambda a, b: (a**4 - a**2) * (3 + b)),
+    "f2": TargetFunction(
+        "2(x₁³ − x₁)(2x₂ − 1)(x₂ + 1) + x₂³ − x₂ + 3",
+        2,
+        (-3, 3),
+        lambda a, b: 2 * (a**3 - a) * (2 * b - 1) * (b + 1) + b**3 - b + 3,
+    ),
+    "f3": TargetFunction(
+        "−2(2x₁² − 1) x₂ exp(−x₁² − x₂²)",
+        2,
+        (-1, 1),
+        lambda a, b: -2 * (2 * a**2 - 1) * b * np.exp(-(a**2) - b**2),
+    ),
+    "f4": TargetFunction("x₁ + [x₂ > ½][x₃ > ½]", 3, (0, 1), lambda a, b, c: a + (b > 0.5) * (c > 0.5)),
+    "f5": TargetFunction(
+        "10 sin(x₁) x₂ + 20(x₃ − ½)² + 10x₄ + 5x₅",
+        5,
+        (0, 1),
+        lambda a, b, c, d, e: 10 * np.sin(a) * b + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e,
+    ),
+    "dominant": TargetFunction("10x₁ + x₂ + 0.3x₃", 3, (0, 1), lambda a, b, c: 10 * a + b + 0.3 * c),
+}
+"""The five functions (3.14), and a sum whose first term starves the others of votes."""
+
+
+def make_function(
+    name: str, n_rows: int = 500, n_features: int = 15, noise: float = 0.0, seed: int | None = 0
+) -> Table:
+    """Sample one of `FUNCTIONS`. `noise` is in standard deviations of the noiseless target."""
+    if name not in FUNCTIONS:
+        raise InputError(f"There is no function {name!r}; choose from {', '.join(FUNCTIONS)}.")
+    function = FUNCTIONS[name]
+    require_count("n_rows", n_rows, 2)
+    require_count(f"The number of features of {name}", n_features, function.n_relevant)
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(*function.domain, size=(n_rows, n_features))
+    y = function.evaluate(*X.T[: function.n_relevant])
+    y = y + noise * y.std() * rng.standard_normal(n_rows)
+    return pd.DataFrame(X, columns=[f"x{i + 1}" for i in range(n_features)]), pd.Series(y, name="y")
+
+
+def diabetes() -> Table:
+    """442 patients and their disease's progress after a year (Efron, Hastie, Johnstone and Tibshirani)."""
+    X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    serum = {"s1": "cholesterol", "s2": "ldl", "s3": "hdl", "s4": "chol/hdl", "s5": "log triglycerides"}
+    return X.rename(columns={"bp": "blood pressure", "s6": "glucose", **serum}), y.rename("progression")
+
+
+def lagged_table(series: ArrayLike, n_lags: int) -> Table:
+    """Each value of a series, in time order, beside those before it: `lagK` is K steps earlier.
+
+    Rows that touch a missing value are left out.
+    """
+    require_count("n_lags", n_lags)
+    if np.ndim(series) != 1 or not pd.api.types.is_numeric_dtype(values := pd.Series(series)):
+        raise InputError("A series must be one column of numbers.")
+    if len(values) <= n_lags:
+        raise InputError(f"A series of {len(values)} values is too short for {n_lags} lags.")
+    X = pd.DataFrame({f"lag{lag}": values.shift(lag) for lag in range(1, n_lags + 1)})
+    complete = X.notna().all(axis=1) & values.notna()
+    return X[complete], values[complete]

@@ -1,0 +1,200 @@
+"""COBAS as a scikit-learn selector."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.executors import make_executor
+from interplay.engines.core.runs import StopReason, drain
+from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
+from interplay.engines.ranking.columns import clip_outliers
+from interplay.engines.ranking.gaussian_process import fit_gaussian_process
+from interplay.engines.ranking.inversion import Solver
+from interplay.engines.ranking.native import NativeSolver
+from interplay.engines.ranking.ranker import Ranker, Sample
+from interplay.engines.ranking.reasons import Reasons
+from interplay.engines.ranking.regressor import Decoder, ScanSolver, is_fitted, wrap_regressor
+from interplay.engines.ranking.rounds import knock_out_rounds, single_round
+from interplay.engines.ranking.screening import Remainder
+from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
+
+_MAX_ROWS = {"gp": 10_000, "rbfn": 2000, "svr": 2000}
+_MAX_REGRESSOR_ROWS = 10_000
+
+
+class NoSignalWarning(UserWarning):
+    """The surrogate predicts unseen rows no better than chance, so the ranking means nothing."""
+
+
+class COBAS(Ranker):
+    """Rank features by how often they are the few that must change to move a prediction (Algorithm 3).
+
+    Parameters
+    ----------
+    n_features_to_select : how many `transform` keeps, or "auto" for those that stand out from the noise.
+    n_pairs : M, the inversion problems (3.8) in each round.
+    surrogate : "gp" (one length scale per feature), "rbfn" (3.13), "svr", or a regressor of your own.
+    alpha : α, the steepness of the cost 1 − e^(−αt) of a change.
+    epsilon : ε, by how much a quasi-feasible minimum may miss its target (3.9).
+    sigma : σ of the "rbfn" surrogate.
+    n_starts : local searches for each pair.
+    knock_out : hold each round's winners fixed and vote again. False is the thesis's single round.
+    robust : scale skewed columns by rank, and clip far outliers of the target.
+    always_keep : names or indices of features that are selected whatever their rank.
+    solver : "native", or "pyomo" for Ipopt, or the name of another solver that Pyomo knows.
+    n_jobs, spark : threads, or Spark (True for the active session, or a master's URL), for the pairs.
+
+    Attributes
+    ----------
+    scores_ : higher is better. With `knock_out`, how far a feature moves the target beyond what better
+        features do, in the target's standard deviations; otherwise its votes a pair.
+    ranking_ : 1 is best.
+    score_intervals_ : (features, 2), 95% limits for the random draw of the pairs.
+    held_out_, held_out_r2_, has_signal_ : how the surrogate predicts rows that it was not trained on.
+    feasible_share_ : the share of pairs with a quasi-feasible minimum.
+    verdict_ : all that in a sentence.
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int | str = "auto",
+        *,
+        n_pairs: int = 500,
+        surrogate: Any = "gp",
+        alpha: float = 5.0,
+        epsilon: float = 1e-4,
+        sigma: float = 0.1,
+        n_starts: int = 5,
+        knock_out: bool = True,
+        robust: bool = True,
+        always_keep: Sequence[str | int] = (),
+        solver: str = "native",
+        n_jobs: int | None = 1,
+        spark: bool | str | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(n_features_to_select, always_keep=always_keep, random_state=random_state)
+        self.n_pairs = n_pairs
+        self.surrogate = surrogate
+        self.alpha = alpha
+        self.epsilon = epsilon
+        self.sigma = sigma
+        self.n_starts = n_starts
+        self.knock_out = knock_out
+        self.robust = robust
+        self.solver = solver
+        self.n_jobs = n_jobs
+        self.spark = spark
+
+    @classmethod
+    def thesis(cls, **overrides: Any) -> Self:
+        """The setting of §3.2.5: the radial network, one round, columns scaled in proportion."""
+        return cls(**{"surrogate": "rbfn", "knock_out": False, "robust": False, **overrides})
+
+    def fit(self, X: Any, y: Any) -> Self:
+        drain(self.iter_fit(X, y))
+        if not self.has_signal_:
+            warnings.warn(self.verdict_, NoSignalWarning, stacklevel=2)
+        return self
+
+    def iter_fit(self, X: Any, y: Any) -> Iterator[RankingSnapshot]:
+        """Fit step by step. The estimator is fitted when the last snapshot is yielded."""
+        voting, rng, built_in = self._voting(), self._rng(), isinstance(self.surrogate, str)
+        max_rows = _MAX_ROWS[self.surrogate] if built_in else _MAX_REGRESSOR_ROWS
+        sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in)
+        nothing = np.zeros((self.n_features_in_, 2))
+        yield (now := RankingSnapshot(step="start", progress=0.0, scores=nothing[:, 0], intervals=nothing))
+
+        target = clip_outliers(sample.y) if self.robust and built_in else sample.y
+        offset, unit = target.mean(), target.std() or 1.0
+        target = (target - offset) / unit
+        train, final = self._trainers(sample, isinstance(X, pd.DataFrame), offset, unit)
+        for fit in iter_held_out(train, sample.X, target):
+            held_out = HeldOutFit(offset + unit * fit.actual, offset + unit * fit.predicted)
+            yield (now := replace(now, step="validate", progress=0.1, held_out=held_out))
+        surrogate = final(sample.X, target)
+        yield (now := replace(now, step="train", progress=0.25))
+        now = yield from iter_votes(surrogate, sample.X, target, voting, rng, now)
+
+        self.held_out_, self.held_out_r2_, self.has_signal_ = held_out, held_out.r2, held_out.has_signal
+        self.feasible_share_ = now.n_feasible / max(now.n_solved, 1)
+        self.score_intervals_ = now.intervals
+        self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit)
+        ties = Remainder(sample.X, target).gains()[0]
+        self._rank(sample, now.scores, ties, self._noise_level(now.scores) if self.knock_out else None)
+        self.verdict_ = self._verdict()
+        yield replace(now, step="done", progress=1.0, stop_reason=StopReason.FINISHED)
+
+    def inversions(self, feature: str | int, limit: int = 10) -> pd.DataFrame:
+        """Solved pairs that used a feature: from this `row`, this `change` takes the surrogate's
+        `prediction` to that `target`."""
+        check_is_fitted(self)
+        return self.reasons_.table(self._index(feature), limit)
+
+    def _voting(self) -> Voting:
+        for name in ("n_pairs", "n_starts"):
+            require_count(name, getattr(self, name))
+        for name in ("alpha", "epsilon", "sigma"):
+            require_positive(name, getattr(self, name))
+        if not (
+            self.surrogate in _MAX_ROWS
+            if isinstance(self.surrogate, str)
+            else hasattr(self.surrogate, "predict")
+        ):
+            raise InputError(f'surrogate must be "gp", "rbfn", "svr" or a regressor, not {self.surrogate!r}.')
+        rounds = knock_out_rounds if self.knock_out else single_round
+        solver, executor = self._solver(), make_executor(self.n_jobs, self.spark)
+        return Voting(rounds, solver, executor, self.n_pairs, self.n_starts, self.alpha, self.epsilon)
+
+    def _solver(self) -> Solver:
+        if self.solver == "native":
+            return NativeSolver() if isinstance(self.surrogate, str) else ScanSolver()
+        if not isinstance(self.surrogate, str):
+            raise InputError('A regressor of your own has no formula for Pyomo: use solver="native".')
+        from interplay.engines.ranking.pyomo_solver import make_solver  # Pyomo is an extra
+
+        return make_solver(self.solver)
+
+    def _trainers(
+        self, sample: Sample, as_frame: bool, offset: float, unit: float
+    ) -> tuple[Trainer, Trainer]:
+        """How to get surrogates for validation, and the one to invert: a fitted regressor as it stands."""
+        if isinstance(self.surrogate, str):
+            trainers = {
+                "gp": fit_gaussian_process,
+                "rbfn": partial(fit_rbfn, sigma=self.sigma),
+                "svr": fit_svr,
+            }
+            return trainers[self.surrogate], trainers[self.surrogate]
+        decode = Decoder(sample.axes, sample.table.dtypes, as_frame)
+        wrap = partial(wrap_regressor, regressor=self.surrogate, decode=decode, offset=offset, unit=unit)
+        return partial(wrap, train=True), partial(wrap, train=not is_fitted(self.surrogate))
+
+    def _noise_level(self, scores: Floats) -> float:
+        """The score that the luckiest irrelevant feature could reach, and at least 1% of the best."""
+        unexplained = np.clip(1 - self.held_out_r2_, 0, 1)
+        by_chance = np.sqrt(unexplained * (8 + 2 * np.log(len(scores))) / self.n_rows_used_)
+        return max(by_chance, 0.01 * scores.max())
+
+    def _verdict(self) -> str:
+        fit = f"held-out R² = {self.held_out_r2_:.2f}"
+        if not self.has_signal_:
+            return (
+                f"No signal: the surrogate predicts unseen rows no better than chance ({fit}), "
+                "so this ranking means nothing."
+            )
+        return (
+            f"Selected {self.n_features_} of {self.n_features_in_} features. The surrogate has {fit}, "
+            f"and {self.feasible_share_:.0%} of the pairs were quasi-feasible."
+        )
+
+    def _details(self) -> dict[str, Floats]:
+        return {"low": self.score_intervals_[:, 0], "high": self.score_intervals_[:, 1]}

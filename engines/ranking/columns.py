@@ -1,0 +1,165 @@
+"""A user's table on the unit cube, and back. Each column, categorical or not, becomes one coordinate."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.utils import check_array, column_or_1d
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.errors import InputError
+
+MIN_ROWS = 10
+_SKEWED = 6.0  # range over interquartile range; a normal sample of 1,000 has about 5
+_ROWS_PER_LEVEL = 20
+_FEW_VALUES = 20
+_QUANTILES = np.linspace(0, 1, 41)
+
+
+def check_target(y: Any, n_rows: int) -> Floats:
+    if y is None:
+        raise InputError("Ranking requires y to be passed, but the target y is None.")
+    if np.iscomplexobj(y := column_or_1d(y, warn=True)):
+        raise InputError("The target must be real numbers, not complex ones.")
+    if len(y) != n_rows:
+        raise InputError(f"X has {n_rows} rows but the target has {len(y)}.")
+    if n_rows < MIN_ROWS:
+        raise InputError(f"Too few rows: ranking needs at least {MIN_ROWS}, and n_samples = {n_rows}.")
+    if n_missing := pd.isna(y).sum():
+        raise InputError(f"The target has {n_missing} missing values (NaN); drop those rows.")
+    try:
+        numbers = y.astype(float) if y.dtype.kind in "biufO" else None
+    except (TypeError, ValueError):
+        numbers = None
+    if numbers is None:
+        raise InputError(f"The target must be numeric, but it holds values such as {str(y[0])!r}.")
+    if not np.isfinite(numbers).all():
+        raise InputError("The target has infinite values; drop those rows.")
+    if np.ptp(numbers) == 0:
+        raise InputError(f"The target is constant (always {numbers[0]:g}), so no feature can explain it.")
+    return numbers
+
+
+def check_features(X: Any) -> Any:
+    """X as a data frame, an array or CSR, having refused missing and infinite cells by column."""
+    if not isinstance(X, pd.DataFrame):
+        X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+        if X.dtype.kind in "biuf":
+            if not np.isfinite(X.data if issparse(X) else X).all():
+                check_features(pd.DataFrame(X.toarray() if issparse(X) else X))
+            return X
+        X = pd.DataFrame(X).infer_objects()
+    if X.shape[1] == 0:
+        raise InputError("The table has no feature columns.")
+    numbers = X.select_dtypes("floating")
+    for what, columns in (
+        ("Missing values (NaN)", X.columns[X.isna().any().to_numpy(bool)]),
+        ("Infinite values", numbers.columns[np.isinf(numbers.to_numpy(float, na_value=0)).any(axis=0)]),
+    ):
+        if len(columns):
+            named = ", ".join(repr(str(name)) for name in columns[:5]) + ", …" * (len(columns) > 5)
+            raise InputError(f"{what} in column {named}: fill them in or drop those rows.")
+    return X
+
+
+def take_rows(X: Any, rows: Ints) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X.iloc[rows]
+    return pd.DataFrame(X[rows].toarray() if issparse(X) else X[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One column's scale: `values[k]` lies at `positions[k]`, and numbers between them in proportion."""
+
+    values: Any
+    positions: Floats
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.values.dtype == object
+
+    def decode(self, positions: Floats) -> Any:
+        """The numbers, or the nearest categories, at these positions."""
+        if self.is_categorical:
+            return self.values[np.searchsorted((self.positions[1:] + self.positions[:-1]) / 2, positions)]
+        return np.interp(positions, self.positions, self.values)
+
+    def tell(self, start: float, end: float) -> str:
+        """A move in words. The solvers treat a category as a number, so its move may stop part of the way."""
+        before, after = self.decode(np.array([start, end]))
+        if not self.is_categorical:
+            digits = int(np.clip(2 + np.log10((abs(before) + 1e-300) / (abs(after - before) + 1e-300)), 3, 9))
+            return f"{before:.{digits}g} → {after:.{digits}g}"
+        if before != after:
+            return f"{before} → {after}"
+        neighbour = list(self.values).index(before) + (1 if end > start else -1)
+        return f"{before} → towards {self.values[np.clip(neighbour, 0, len(self.values) - 1)]}"
+
+
+def _to_unit(values: Floats) -> Floats:
+    return (values - values.min()) / (np.ptp(values) or 1)
+
+
+def _encode_numbers(numbers: Floats, robust: bool, exact: bool) -> tuple[Floats, Axis]:
+    """In proportion, or by rank where a tail or an outlier would squeeze most rows together."""
+    ordered = np.sort(numbers)
+    knots, n = ordered[[0, -1]], len(ordered)
+    positions = _to_unit(knots)
+    if robust and np.ptp(knots) > _SKEWED * (ordered[3 * n // 4] - ordered[n // 4]):
+        knots = np.unique(ordered[np.rint(_QUANTILES * (n - 1)).astype(int)])
+        positions = _to_unit(np.searchsorted(ordered, knots) + np.searchsorted(ordered, knots, "right"))
+    if exact and len(levels := np.unique(numbers)) <= _FEW_VALUES:
+        knots, positions = levels, np.interp(levels, knots, positions)
+        return np.interp(numbers, knots, positions), Axis(levels.astype(object), positions)
+    return np.interp(numbers, knots, positions), Axis(knots, positions)
+
+
+def _encode_categories(column: pd.Series, y: Floats, exact: bool) -> tuple[Floats, Axis]:
+    """Categories in the order of their mean target."""
+    try:
+        codes, levels = pd.factorize(column.astype(object))
+    except TypeError as error:
+        raise TypeError(f"Each cell of the argument must be a string or a number: {error}.") from error
+    levels, centered = levels.to_numpy(object), y - y.mean()
+
+    def means(rows: Any) -> Floats:
+        return np.bincount(codes[rows], centered[rows], len(levels)) / (
+            np.bincount(codes[rows], minlength=len(levels)) + 1
+        )
+
+    overall = means(slice(None))
+    order = np.argsort(overall)
+    if exact or len(levels) <= min(8, max(2, len(y) // _ROWS_PER_LEVEL)):
+        axis = Axis(levels[order], _to_unit(np.arange(len(levels), dtype=float)))
+        return axis.positions[np.argsort(order)[codes]], axis
+    # A rare category would give away its own rows' target, so each row takes the mean of other folds.
+    folds = np.arange(len(y)) % 5
+    crossed = np.stack([means(folds != fold) for fold in range(5)])[folds, codes]
+    return _to_unit(crossed), Axis(levels[order], (overall[order] - crossed.min()) / (np.ptp(crossed) or 1))
+
+
+def encode(table: pd.DataFrame, y: Floats, robust: bool, exact: bool) -> tuple[Floats, list[Axis]]:
+    """The table in [0, 1], and each column's axis.
+
+    With `exact`, categories and numbers of few values decode to just what the table held.
+    """
+    is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
+    numbers = iter(table.iloc[:, is_number].to_numpy(float).T)
+    encoded = []
+    for i in range(table.shape[1]):
+        if is_number[i]:
+            encoded.append(_encode_numbers(next(numbers), robust, exact))
+        elif table.dtypes.iloc[i].kind in "mM":
+            encoded.append(_encode_numbers(table.iloc[:, i].astype("int64").to_numpy(float), robust, exact))
+        else:
+            encoded.append(_encode_categories(table.iloc[:, i], y, exact))
+    return np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
+
+
+def clip_outliers(y: Floats) -> Floats:
+    """Pull in targets that lie far beyond the central nine tenths."""
+    low, high = np.quantile(y, [0.05, 0.95])
+    return np.clip(y, 2 * low - high, 2 * high - low) if high > low else y

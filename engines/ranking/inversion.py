@@ -1,0 +1,122 @@
+"""Problem (3.8) for a block of pairs, what a solver of it must do, and the votes (3.9)–(3.12)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from interplay.engines.core.arrays import Bools, Floats, Ints
+
+PENALTY = 1e6
+"""C in (3.8). At 1e3 most minima miss their target by more than ε."""
+CHANGED = 1e-4
+"""The share of its range by which a feature must move to count: interior-point solvers move all a little."""
+_SAME_MINIMUM = 0.02
+
+
+class Surrogate(Protocol):
+    """A regression model F of some of the table's columns."""
+
+    @property
+    def columns(self) -> Ints: ...
+
+    def predict(self, points: Floats) -> Floats: ...
+
+    def in_units_of(self, unit: float) -> Self: ...
+
+    def miss(self, origins: Floats, ends: Floats, targets: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The data of (3.8), one row a pair, in the surrogate's columns and units.
+
+    Minimise Σᵢ 1 − exp(−α |xᵢ − originᵢ| / widthᵢ) + ½ C (F(x) − target)² over lower ≤ x ≤ upper.
+    A feature whose two bounds are equal is held at its origin.
+    """
+
+    rows: Ints
+    origins: Floats
+    targets: Floats
+    lower: Floats
+    upper: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    @property
+    def widths(self) -> Floats:
+        """upper − lower, or 1 for a feature that is held. They are all 1 in the thesis."""
+        return np.where(self.upper > self.lower, self.upper - self.lower, 1.0)
+
+    def moves(self, ends: Floats) -> Floats:
+        """z in (3.8), for points of shape (pairs, starts, features)."""
+        return np.abs(ends - self.origins[:, None]) / self.widths[:, None]
+
+
+class Solver(Protocol):
+    """A local solver of (3.8). It can be pickled, and several threads may call it at once."""
+
+    def block_size(self, surrogate: Any) -> int:
+        """How many pairs to give it at a time: a run reports, and can be stopped, between blocks."""
+
+    def solve(self, surrogate: Any, pairs: Pairs, starts: Floats, alpha: float) -> Floats:
+        """The point reached from each start; both are (pairs, starts, features)."""
+
+
+def step_cost(moves: Floats, alpha: float) -> Floats:
+    """1 − e^(−αt), the concave stand-in (3.7) for "this feature has changed"."""
+    return -np.expm1(-alpha * moves)
+
+
+def draw_starts(pairs: Pairs, n_starts: int, rng: np.random.Generator) -> Floats:
+    """The origin itself, then copies of it with about two of the free features drawn anew."""
+    # One draw, pair after pair, so that the starts do not depend on the size of a block.
+    chance, position = np.moveaxis(rng.random((len(pairs), n_starts, pairs.origins.shape[1], 2)), 3, 0)
+    redrawn = chance * ((pairs.upper > pairs.lower).sum(axis=1)[:, None, None] + 1) < 2
+    redrawn[:, 0] = False
+    anywhere = pairs.lower[:, None] + position * (pairs.upper - pairs.lower)[:, None]
+    return np.where(redrawn, anywhere, pairs.origins[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """A block of pairs with the minima found for them, (pairs, starts, features)."""
+
+    pairs: Pairs
+    ends: Floats
+    changed: Bools
+    """The features that each minimum of X̂ (3.10) has changed. Other minima have none marked."""
+    feasible: Bools
+    """For each pair, whether X̄ (3.9) has a member."""
+
+
+@dataclass(frozen=True)
+class Inverter:
+    """All that a worker needs to solve blocks of pairs."""
+
+    surrogate: Surrogate
+    solver: Solver
+    alpha: float
+    epsilon: float
+
+
+def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
+    """Lines 3–7 of Algorithm 3 for a block of pairs and their starts: the task that executors run."""
+    pairs, starts = block
+    ends = inverter.solver.solve(inverter.surrogate, pairs, starts, inverter.alpha)
+    origins, targets = (np.repeat(each, ends.shape[1], axis=0) for each in (pairs.origins, pairs.targets))
+    miss = inverter.surrogate.miss(origins, ends.reshape(origins.shape), targets)
+    quasi_feasible = miss.reshape(len(pairs), -1) <= inverter.epsilon
+    changed = pairs.moves(ends) > CHANGED
+    zero_norms = np.where(quasi_feasible, changed.sum(axis=2), np.inf)
+    sparsest = quasi_feasible & (zero_norms == zero_norms.min(axis=1, keepdims=True))
+    relative = ends / pairs.widths[:, None]
+    for start in range(1, ends.shape[1]):  # X̂ is a set: a minimum counts once, however many starts find it
+        same = (np.abs(relative[:, :start] - relative[:, [start]]) < _SAME_MINIMUM).all(axis=2)
+        sparsest[:, start] &= ~(same & sparsest[:, :start]).any(axis=1)
+    yield Solved(pairs, ends, changed & sparsest[:, :, None], quasi_feasible.any(axis=1))

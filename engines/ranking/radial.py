@@ -1,0 +1,60 @@
+"""The one form that every built-in surrogate takes: a weighted sum of radial functions."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import exp, kernel
+
+
+@kernel
+def _radial(points: Floats, centers: Floats, squared_sigma: float) -> Floats:
+    values = np.zeros((points.shape[0], centers.shape[1]))
+    for row in range(points.shape[0]):
+        for i in range(points.shape[1]):
+            position = points[row, i]
+            for k in range(centers.shape[1]):
+                values[row, k] += (position - centers[i, k]) * (position - centers[i, k])
+    flat = values.reshape(-1)
+    if squared_sigma > 0:
+        for k in range(flat.size):
+            flat[k] = 1 / np.sqrt(flat[k] + squared_sigma)
+    else:
+        for k in range(flat.size):
+            # Products of smaller values would be denormal, and a hundred times slower.
+            flat[k] = exp(-min(flat[k], 100.0))
+    return values
+
+
+def radial_basis(points: Floats, centers: Floats, sigma: float | None = None) -> Floats:
+    """φ(‖x − v‖²) for every point x and centre v."""
+    return _radial(np.ascontiguousarray(points), np.ascontiguousarray(centers.T), float(sigma or 0) ** 2)
+
+
+@dataclass(frozen=True, eq=False)
+class RadialSurrogate:
+    """F(x) = bias + Σₖ weightsₖ φ(tₖ), where tₖ = Σᵢ (scalesᵢ (xᵢ − centersₖᵢ))².
+
+    φ(t) is exp(−t), or the inverse multiquadric (t + σ²)^−½ of (3.13) where `sigma` is given.
+    x holds the table's `columns` only, each scaled to [0, 1].
+    """
+
+    columns: Ints
+    centers: Floats
+    scales: Floats
+    weights: Floats
+    bias: float = 0.0
+    sigma: float | None = None
+
+    def predict(self, points: Floats) -> Floats:
+        basis = radial_basis(points * self.scales, self.centers * self.scales, self.sigma)
+        return self.bias + basis @ self.weights
+
+    def in_units_of(self, unit: float) -> Self:
+        return replace(self, weights=self.weights / unit, bias=self.bias / unit)
+
+    def miss(self, origins: Floats, ends: Floats, targets: Floats) -> Floats:
+        """|F(x*) − y^q|, which (3.9) compares with ε."""
+        return np.abs(self.predict(ends) - targets)

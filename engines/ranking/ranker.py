@@ -1,0 +1,130 @@
+"""What every ranker is: a scikit-learn selector that orders whole columns by a score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.core.errors import InputError
+from interplay.engines.ranking.columns import Axis, check_features, check_target, encode, take_rows
+
+_MAX_CELLS = 10_000_000
+_MIN_SAMPLE = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that a ranker learns from, in random order."""
+
+    rows: Ints
+    X: Floats
+    y: Floats
+    axes: list[Axis]
+    table: pd.DataFrame
+    """The same rows as the user gave them."""
+
+
+class Ranker(SelectorMixin, BaseEstimator):
+    """After `fit`: `scores_` (higher is better), `ranking_` (1 is best) and `n_features_` (how many kept)."""
+
+    def __init__(
+        self,
+        n_features_to_select: int | str = "auto",
+        *,
+        always_keep: Sequence[str | int] = (),
+        random_state: Any = 0,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.always_keep = always_keep
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        sample = self._sample(X, y, self._rng())
+        self._rank(sample, self._score(sample))
+        return self
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a feature, best first."""
+        check_is_fitted(self)
+        columns = {"rank": self.ranking_, "feature": self._names(), "score": self.scores_}
+        frame = pd.DataFrame(columns | self._details() | {"selected": self.support_})
+        return frame.sort_values("rank", ignore_index=True)
+
+    def _score(self, sample: Sample) -> Floats:
+        raise NotImplementedError
+
+    def _details(self) -> dict[str, Floats]:
+        return {}
+
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
+
+    def _index(self, feature: str | int) -> int:
+        if isinstance(feature, Integral) and 0 <= int(feature) < self.n_features_in_:
+            return int(feature)
+        if feature not in (names := self._names()):
+            raise InputError(f"There is no feature {feature!r}; give a column's name, or its index from 0.")
+        return names.index(str(feature))
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+
+    def _sample(
+        self, X: Any, y: Any, rng: np.random.Generator, max_rows: int = 10_000, robust: bool = False,
+        exact: bool = False,
+    ) -> Sample:  # fmt: skip
+        """Check the data and the selection's settings, and scale at most `max_rows` random rows."""
+        checked = check_features(X)
+        y = check_target(y, checked.shape[0])
+        validate_data(self, X if isinstance(X, pd.DataFrame) else checked, skip_check_array=True)
+        count, n_features = self.n_features_to_select, self.n_features_in_
+        if count != "auto" and not (isinstance(count, Integral) and 1 <= int(count) <= n_features):
+            raise InputError(f'n_features_to_select must be "auto" or from 1 to {n_features}, not {count!r}.')
+        if len(self._kept()) > (n_features if count == "auto" else int(count)):
+            raise InputError(f"always_keep names more features than n_features_to_select = {count} allows.")
+        rows = rng.permutation(len(y))[: min(max_rows, max(_MIN_SAMPLE, _MAX_CELLS // n_features))]
+        table = take_rows(checked, rows)
+        scaled, axes = encode(table, y[rows], robust, exact)
+        self.n_rows_used_ = len(rows)
+        return Sample(rows, scaled, y[rows], axes, table)
+
+    def _kept(self) -> list[int]:
+        named = [self.always_keep] if isinstance(self.always_keep, str | int) else self.always_keep
+        return sorted({self._index(feature) for feature in (() if named is None else named)})
+
+    def _rank(self, sample: Sample, scores: Floats, ties: Any = 0, threshold: float | None = None) -> None:
+        """Order by score, then by `ties`. "auto" keeps scores above the threshold, by default their mean."""
+        constant = np.ptp(sample.X, axis=0) == 0
+        self.scores_ = np.where(constant, min(scores.min(), 0), scores)
+        order = np.lexsort((-np.broadcast_to(ties, len(scores)), -self.scores_, constant))
+        self.ranking_ = np.argsort(order) + 1
+        self.support_ = np.isin(np.arange(len(scores)), self._kept())
+        if self.n_features_to_select == "auto":
+            count = max(1, (self.scores_ > (self.scores_.mean() if threshold is None else threshold)).sum())
+            self.support_[order[:count]] = True
+        else:
+            others = order[~self.support_[order]]
+            self.support_[others[: int(self.n_features_to_select) - self.support_.sum()]] = True
+        self.n_features_ = int(self.support_.sum())
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "support_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

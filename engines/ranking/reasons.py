@@ -1,0 +1,51 @@
+"""Solved pairs, told in the table's own names and units."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from interplay.engines.core.arrays import Ints
+from interplay.engines.ranking.columns import Axis
+from interplay.engines.ranking.inversion import Solved
+from interplay.engines.ranking.rounds import Round
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    examples: Sequence[tuple[Round, Solved]]
+    rows: Ints
+    """Where each row of the sample stands in the user's table."""
+    axes: Sequence[Axis]
+    names: Sequence[str]
+    offset: float
+    unit: float
+
+    def table(self, feature: int, limit: int) -> pd.DataFrame:
+        columns = ["row", "prediction", "target", "before", "after", "change"]
+        return pd.DataFrame(islice(self._using(feature), limit), columns=columns)
+
+    def _using(self, feature: int) -> Iterator[tuple[object, ...]]:
+        """The latest rounds first, since the last in which a feature stood gave it its score."""
+        for round_, solved in reversed(self.examples):
+            if feature not in round_.candidates:
+                continue
+            columns, pairs = round_.surrogate.columns, solved.pairs
+            slot = int(np.flatnonzero(columns == feature)[0])
+            outputs = np.column_stack([round_.surrogate.predict(pairs.origins), pairs.targets])
+            outputs = self.offset + self.unit * round_.unit * outputs
+            for pair in np.flatnonzero(solved.changed[:, :, slot].any(axis=1)):
+                start = solved.changed[pair, :, slot].argmax()
+                moves = np.column_stack([pairs.origins[pair], solved.ends[pair, start]])
+                changed = sorted(np.flatnonzero(solved.changed[pair, start]), key=lambda i: i != slot)
+                change = ", ".join(
+                    f"{self.names[columns[i]]}: {self.axes[columns[i]].tell(*moves[i])}" for i in changed
+                )
+                yield (
+                    self.rows[pairs.rows[pair]],
+                    *outputs[pair],
+                    *self.axes[feature].decode(moves[slot]),
+                    change,
+                )

@@ -1,0 +1,146 @@
+"""Who stands in a round of voting, and the pairs that the round solves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.ranking.gaussian_process import GaussianProcess
+from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
+from interplay.engines.ranking.screening import MAX_COLUMNS, Remainder
+
+_SIGNIFICANCE = 0.01
+_DEPENDENT = 0.2
+_N_OUTSIDERS = 4
+_NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The thesis's single round: every feature stands, and each minimum in X̂ is a vote (3.12)."""
+
+    surrogate: Surrogate
+    unit: float
+    """One unit of this surrogate's output, in standard deviations of the target."""
+    candidates: Ints
+    pairs: Pairs
+    is_last: bool
+
+    def ballots(self, solved: Solved) -> Floats:
+        """(pairs, the surrogate's columns): what each pair gives to each feature."""
+        return solved.changed.sum(axis=1).astype(float)
+
+    def scores(self, votes: Floats, errors: Floats) -> Floats:
+        """Rows of scores, lower and upper 95% limits, from the votes a pair and their standard errors."""
+        return np.maximum(votes + np.outer([0, -1.96, 1.96], errors), 0)
+
+    def winners(self, scores: Floats) -> Ints:
+        """The candidates that keep this round's scores and stand no more, best first."""
+        ordered = self.candidates[np.argsort(-scores[self.candidates], kind="stable")]
+        return ordered if self.is_last else ordered[scores[ordered] ** 2 >= scores[ordered[0]] ** 2 / 2]
+
+
+@dataclass(frozen=True, eq=False)
+class KnockOutRound(Round):
+    """Earlier winners are held fixed. The candidates divide the variance `unit`², by one vote a pair."""
+
+    relative_error: float
+    """Of `unit`², which was estimated from a sample of pairs."""
+
+    def ballots(self, solved: Solved) -> Floats:
+        counts = super().ballots(solved)
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    def scores(self, votes: Floats, errors: Floats) -> Floats:
+        return self.unit * np.sqrt(super().scores(votes, np.hypot(errors, votes * self.relative_error)))
+
+
+def _two_rows(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    p = rng.integers(n_rows, size=n_pairs)
+    return p, (p + rng.integers(1, n_rows, size=n_pairs)) % n_rows
+
+
+def single_round(
+    surrogate: Surrogate, X: Floats, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+) -> Iterator[Round]:
+    """Line 1 of Algorithm 3: from row p to the label of another row q, anywhere in the data's box."""
+    points = X[:, surrogate.columns]
+    p, q = _two_rows(len(y), n_pairs, rng)
+    lower, upper = (np.tile(bound, (n_pairs, 1)) for bound in (points.min(axis=0), points.max(axis=0)))
+    yield Round(surrogate, 1.0, surrogate.columns, Pairs(p, points[p], y[q], lower, upper), is_last=True)
+
+
+def _independent(remainder: Remainder, columns: Ints) -> Ints:
+    """These columns, less any that depends on an earlier one. Changing one of two such columns alone would
+    leave the data, so the later one waits for a round in which the other is held."""
+    spare = remainder.of_columns(columns)
+    shapes = np.hstack([spare, np.abs(spare)])
+    shapes = (shapes - shapes.mean(axis=0)) / (shapes.std(axis=0) + 1e-9)
+    dependence = np.abs(shapes.T @ shapes / len(shapes)).reshape(2, len(columns), 2, -1).max(axis=(0, 2))
+    kept: list[int] = []
+    for i in range(len(columns)):
+        if not (dependence[i, kept] > max(_DEPENDENT, 3.5 / np.sqrt(len(shapes)))).any():
+            kept.append(i)
+    return columns[kept]
+
+
+def _knock_out_round(
+    surrogate: Surrogate, X: Floats, remainder: Remainder, candidates: Ints, is_last: bool, n_pairs: int,
+    rng: np.random.Generator,
+) -> KnockOutRound:  # fmt: skip
+    """Row p is to reach the output that it would have with row q's values of the candidates.
+
+    Only the part of a candidate that the winners do not predict is exchanged, or may move. Pairs are drawn
+    in proportion to their squared gap, so that a share of the votes is a share of the variance.
+    """
+    points = X[:, surrogate.columns]
+    spare = remainder.of_columns(surrogate.columns) * np.isin(surrogate.columns, candidates)
+    p, q = _two_rows(len(X), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
+    outputs, targets = (
+        surrogate.predict(x) for x in (points, np.clip(points[p] - spare[p] + spare[q], 0, 1))
+    )
+    gaps = (targets - outputs[p]) ** 2 + _NEGLIGIBLE**2
+    # Away from the data a surrogate can swing more widely than it does on them.
+    unit = max(np.sqrt(min(gaps.mean() / 2, remainder.variance(outputs))), _NEGLIGIBLE)
+    drawn = rng.permutation(np.searchsorted(gaps.cumsum() / gaps.sum(), (np.arange(n_pairs) + 0.5) / n_pairs))
+    rows = p[drawn]
+    origins, spare_here = points[rows], spare[rows]
+    lower = np.clip(origins + (spare.min(axis=0) - spare_here), 0, origins)
+    upper = np.clip(origins + (spare.max(axis=0) - spare_here), origins, 1)
+    pairs = Pairs(rows, origins, targets[drawn] / unit, lower, upper)
+    error = gaps.std() / gaps.mean() / np.sqrt(len(gaps))
+    return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)
+
+
+def knock_out_rounds(
+    surrogate: Surrogate, X: Floats, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+) -> Iterator[Round]:
+    """Rounds without the features in `ranked`, to which the caller adds each round's winners.
+
+    The Gaussian process is refitted to the winners and the candidates; other surrogates stay as they are.
+    """
+    remainder = Remainder(X, y)
+    useful = surrogate.relies_on(X, y) if isinstance(surrogate, GaussianProcess) else surrogate.columns
+    is_last = False
+    while not is_last:
+        for column in ranked[len(remainder.given) :]:
+            remainder.add(column)
+        gains, p_values = remainder.gains()
+        waiting = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
+        promising = np.isin(waiting, useful)
+        if isinstance(surrogate, GaussianProcess):
+            promising |= p_values[waiting] < _SIGNIFICANCE / len(gains)
+            is_last = not promising.any()
+            eligible = waiting[:_N_OUTSIDERS] if is_last else waiting[promising]
+            if not len(eligible := eligible[: MAX_COLUMNS - len(ranked)]):
+                return
+            candidates = _independent(remainder, eligible)
+            surrogate = surrogate.refit(X, y, np.union1d(ranked, candidates).astype(int))
+        elif not len(candidates := waiting[promising]):
+            return
+        round_ = _knock_out_round(surrogate, X, remainder, candidates, is_last, n_pairs, rng)
+        if round_.unit > 10 * _NEGLIGIBLE:
+            yield round_
+        else:
+            ranked.extend(candidates.tolist())
