@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype, is_string_dtype
 
 from interplay.engines.core.errors import InputError
 
@@ -15,7 +16,7 @@ MISSING_NUMBER = MISSING | {"-", "--", "–", ".", "na", "NAN", "None", "none"}
 
 PLAIN_NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf(?:inity)?)"
 # As a number, 007 would lose its zeros and a long serial its last digits.
-CODE = r"0[0-9]+|[0-9]{19,}"
+CODE = r"0[0-9]+|[0-9]{16,}"
 _GROUP_MARKS = {".": ",' \u00a0\u202f", ",": ".' \u00a0\u202f"}
 NUMBER = {
     mark: rf"[-+−]?(?:(?:[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
@@ -57,7 +58,7 @@ def parse_numbers(text: pd.Series, decimal: str) -> pd.Series:
 
 def convert_columns(frame: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFrame, str]:
     """Turn each text column of numbers into numbers and trim the others. Also returns the decimal mark."""
-    texts = {name: as_text(frame[name]) for name, dtype in frame.dtypes.items() if _holds_text(dtype)}
+    texts = {name: as_text(frame[name]) for name, dtype in frame.dtypes.items() if is_string_dtype(dtype)}
     present = {name: text[~text.isin(MISSING_NUMBER)] for name, text in texts.items()}
     # The first cells dismiss most columns of words at no cost.
     marks = {
@@ -79,8 +80,23 @@ def convert_columns(frame: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFr
     return frame, decimal
 
 
-def _holds_text(dtype: object) -> bool:
-    return pd.api.types.is_string_dtype(dtype)
+def coerce_numbers(column: pd.Series) -> pd.Series | None:
+    """Finite floats and NaN, if most cells are numbers, however typed: (5), 5-, $5 or 5 kg."""
+    if not is_numeric_dtype(column):
+        text = as_text(column)
+        text = text.where(~text.isin(MISSING_NUMBER))
+        if not text.dropna()[:100].str.contains("[0-9０-９]").any():
+            return None
+        text = text.str.normalize("NFKC")
+        for unit in (r"^([$€£¥]) ?", r"[0-9]( ?[%$€£]| [^\s0-9]+)$"):
+            for found in text.dropna()[:100].str.extract(unit)[0].mode()[:1]:
+                text = text.str.removeprefix(found).str.removesuffix(found).str.strip()
+        text = text.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(r"^(.+)-$", r"-\1", regex=True)
+        column = max((parse_numbers(text, mark) for mark in NUMBER), key=pd.Series.count)
+        if column.count() < 0.8 * text.count():
+            return None
+    values = column.to_numpy(float, na_value=np.nan)
+    return pd.Series(np.where(np.isfinite(values), values, np.nan), index=column.index)
 
 
 def _infer_decimal(columns: dict[str, pd.Series], marks: dict[str, list[str]], has_fractions: bool) -> str:

@@ -15,7 +15,7 @@ import clevercsv
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import CODE, MISSING, PLAIN_NUMBER
+from interplay.engines.data.cells import CODE, MISSING, PLAIN_NUMBER, as_text
 from interplay.engines.data.layout import HEAD_ROWS, Header, Layout, Rows, find_layout
 from interplay.engines.data.limits import require_size
 from interplay.engines.data.table import Table, tabulate
@@ -96,12 +96,19 @@ def _read_body(data: bytes, dialect: _Dialect, head: Rows, layout: Layout, decim
     columns = [[row[j] for row in rows if j < len(row) and row[j] not in MISSING] for j in range(width)]
     commas = decimal == "," or any("," in cell for row in rows for cell in row)
     plain = [j for j, cells in enumerate(columns) if _is_plain(cells, commas)]
+    if dialect.separator == " " and width - 1 in plain:  # as text, it shows which rows are short
+        plain.pop()
     parse = partial(_parse, data, dialect, layout.start, width)
     # Plain columns go straight to numbers, which is five times faster than by way of strings.
     body = parse(
         dtype=dict.fromkeys(set(range(width)) - set(plain), "str"), na_values=dict.fromkeys(plain, MISSING)
     )
-    table = tabulate(body, partial(parse, dtype="str", na_filter=False), layout, decimal)
+    if dialect.separator == " " and len(short := body.index[as_text(body[width - 1]) == ""]):
+        raise InputError(
+            f"Data row {short[0] + 1} has fewer than {width} cells, and spaces do not show which one is "
+            "missing. Write ? in its place."
+        )
+    table = tabulate(body, partial(parse, dtype=object, na_filter=False), layout, decimal)
     return replace(table, separator=";" if dialect.separator == ";" or table.decimal == "," else ",")
 
 

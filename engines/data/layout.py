@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median_high
 from typing import Literal
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import ANY_NUMBER, MISSING_NUMBER, fold, quoted, tidy
+from interplay.engines.data.cells import ANY_NUMBER, MISSING, MISSING_NUMBER, fold, quoted, tidy
 
 Header = Literal["auto"] | bool | int | None
 Rows = Sequence[Sequence[str]]
@@ -40,6 +40,7 @@ def find_layout(head: Rows, header: Header) -> Layout:
     rows = [i for i, count in filled.items() if 2 * count > usual and not _is_comment(head[i], usual)]
     rows = rows or list(filled)
     if header == "auto":
+        rows = [i for i in filled if i >= rows[0] and not _is_comment(head[i], usual)] or rows
         above = _rows_of_words([head[i] for i in rows])
         names_row = max(rows[:above], key=lambda i: len(set(head[i]) - {""}), default=None)
         end = rows[above - 1] + 1 if above else _first_data_row(head, rows[0])
@@ -74,33 +75,33 @@ def _first_data_row(head: Rows, first_full: int) -> int:
 
 def _rows_of_words(rows: Rows) -> int:
     """How many rows at the top hold names or units rather than data."""
-    first, below = rows[0], rows[1:21]
-    columns = [[row[j] for row in rows[1:] if j < len(row)] for j in range(min(len(first), 200))]
-    numeric = [j for j in range(max(map(len, rows))) if _mostly_numbers(below, j)]
-    if not numeric:  # among words, a name is one that does not come again in its column
-        return int(
-            2 * sum(name in column for name, column in zip(first, columns, strict=False)) < len(columns)
-        )
-    for count, row in enumerate(rows):
-        cells = _present(row, numeric)
+    columns = list(zip_longest(*rows, fillvalue=""))
+    numeric = {j for j, column in enumerate(columns) if _mostly_numbers(column[1:21])}
+    for i, row in enumerate(rows):
+        words = [(cell, columns[j]) for j, cell in enumerate(row) if cell and j not in numeric]
+        n_repeated = sum(cell in column[i + 1 :] for cell, column in words)  # a name does not come again
+        if not numeric:
+            return int(2 * n_repeated < len(words))
+        cells = [cell for j, cell in enumerate(row) if j in numeric and cell not in MISSING]
         numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-        if numbers or not cells:
-            return count or int(len(numbers) < len(cells) or _counts_up(numbers))
+        n_names = sum(cell not in MISSING_NUMBER for cell in cells) - len(numbers)
+        if numbers:
+            is_numbered = _counts_up(numbers) and len(numbers) + len(words) > 2
+            return i or int((n_names > 0 or is_numbered) and not n_repeated)
+        is_dashes = i > 0 and cells and not words  # stands for "no unit"
+        if not (n_names or is_dashes) or (i > 0 and n_repeated):
+            return i
     return 1
 
 
-def _present(row: Sequence[str], columns: Sequence[int]) -> list[str]:
-    return [row[j] for j in columns if j < len(row) and row[j] not in MISSING_NUMBER]
-
-
-def _mostly_numbers(rows: Rows, column: int) -> bool:
-    cells = [cell for row in rows for cell in _present(row, [column])]
+def _mostly_numbers(column: Sequence[str]) -> bool:
+    cells = [cell for cell in column if cell not in MISSING_NUMBER]
     return bool(cells) and 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
 def _counts_up(numbers: list[str]) -> bool:
     """Whether these are names such as 0, 1, 2 or 2019, 2020, 2021."""
-    if len(numbers) < 3 or not all(map(str.isdecimal, numbers)):
+    if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
         return False
     values = list(map(int, numbers))
     return (values[0] == 0 or 1800 < values[0] < 2100) and all(b == a + 1 for a, b in pairwise(values))

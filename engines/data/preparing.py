@@ -12,23 +12,16 @@ from scipy import sparse
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import (
-    MISSING,
-    MISSING_NUMBER,
-    NUMBER,
-    as_text,
-    fold,
-    parse_numbers,
-    quoted,
-    tidy,
-)
+from interplay.engines.data.cells import MISSING, as_text, coerce_numbers, fold, quoted, tidy
 
 Task = Literal["classify", "rank"]
 
 MAX_CATEGORIES = 50
+_IDS = "Left out as ids"
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)($|[\W_])|^(index|idx|row|no\.?|nr\.?|#|unnamed: 0)$)|[a-z]I[dD]$"
 )
+_TARGET_NAMES = {"label", "labels", "class", "target", "y", "outcome", "diagnosis", "price"}
 _DATE = r"(?:[0-9]{4}-[0-9]{2}|[0-9]{1,4}[-/. ](?:[0-9]{1,2}|[A-Za-z]{3,9})[-/. ][0-9]{1,4})(?:[ T].*)?"
 
 
@@ -43,6 +36,10 @@ class PreparedTable:
     rows: Ints
     """The position in the table of each row of `features`."""
     notes: list[str]
+    left_out: list[Hashable]
+    """The columns that can make no feature."""
+    ids: list[Hashable]
+    """Those of them that `keep` brings back."""
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> Any:
@@ -57,6 +54,21 @@ def find_column(frame: pd.DataFrame, name: Hashable) -> Any:
     if str(name).isdecimal() and 1 <= int(str(name)) <= frame.shape[1]:
         return frame.columns[int(str(name)) - 1]
     raise InputError(f"There is no column {quoted([name])}. The columns are {quoted(frame.columns, 40)}.")
+
+
+def guess_target(frame: pd.DataFrame, task: Task) -> Hashable:
+    """The column that a user most likely wants to predict, for a page to propose."""
+
+    def merit(position: int) -> tuple[bool, bool, bool, int]:
+        column = frame.iloc[:100_000, position]
+        named = fold(column.name) in _TARGET_NAMES
+        if task == "rank":
+            return pd.api.types.is_numeric_dtype(column), named, True, position
+        few = 2 <= column.nunique() <= 20
+        return named, few and column.isna().mean() > 0.5, few, position
+
+    positions = range(frame.shape[1])
+    return frame.columns[max({*positions[:50], *positions[-50:]}, key=merit)]
 
 
 def prepare_table(
@@ -81,13 +93,18 @@ def prepare_table(
     values, notes = _read_labels(column, unlabeled) if task == "classify" else _read_target(column)
     rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(~np.isnan(values))
     others = frame.drop(columns=[name, *ignored])
+    noted: dict[str, list[Hashable]] = {}
     if others.shape[1] and all(isinstance(dtype, pd.SparseDtype) for dtype in others.dtypes):
         features, names = sparse.csr_matrix(others.sparse.to_coo(), dtype=float)[rows], others.columns
     else:
-        features, feature_notes = _read_features(others.iloc[rows].reset_index(drop=True), kept, task)
+        features, noted = _read_features(others.iloc[rows].reset_index(drop=True), kept, task)
         names = features.columns
-        notes += feature_notes
-    return PreparedTable(features, list(map(str, names)), values[rows], str(name), rows, notes)
+    notes += [f"{heading}: {quoted(columns)}." for heading, columns in noted.items() if heading]
+    if not len(names):
+        raise InputError(" ".join(["No column is left to learn from.", *notes]))
+    left_out = [column for heading in noted if heading.startswith("Left out") for column in noted[heading]]
+    ids = noted.get(_IDS, [])
+    return PreparedTable(features, list(map(str, names)), values[rows], str(name), rows, notes, left_out, ids)
 
 
 def _read_labels(column: pd.Series, unlabeled: object) -> tuple[np.ndarray, list[str]]:
@@ -110,11 +127,11 @@ def _read_labels(column: pd.Series, unlabeled: object) -> tuple[np.ndarray, list
         raise InputError(f"The column {quoted([column.name])} holds no labels.")
     if column.nunique() > len(spelled):
         notes.append("Labels that differ only in letter case or spaces count as one.")
-    notes.append(f"{n_labelled:,} of {len(labels):,} rows are labelled.")
     classes = [
         int(label) if isinstance(label, float) and label.is_integer() else label
         for label in labels.categories
     ]
+    notes.append(f"{n_labelled:,} of {len(labels):,} rows are labelled, as {quoted(classes)}.")
     return np.array([*classes, np.nan], dtype=object)[labels.codes], notes
 
 
@@ -141,25 +158,13 @@ def _merge_spellings(column: pd.Series) -> pd.Categorical:
 
 
 def _read_target(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    numbers = _as_numbers(column)
+    numbers = coerce_numbers(column)
     if numbers is None or numbers.isna().all():
         found = quoted(column.dropna().unique()[:3]) or "nothing"
         raise InputError(f"The target {quoted([column.name])} must hold numbers, but it holds {found}.")
     n_missing = numbers.isna().sum()
     note = f"Left out, with no number in {quoted([column.name])}: {n_missing:,} of {len(column):,} rows."
     return numbers.to_numpy(), [note] if n_missing else []
-
-
-def _as_numbers(column: pd.Series) -> pd.Series | None:
-    """Finite floats and NaN, if nearly all that the column holds are numbers."""
-    if not pd.api.types.is_numeric_dtype(column):
-        text = as_text(column)
-        n_present = (~text.isin(MISSING_NUMBER)).sum()
-        column = max((parse_numbers(text, mark) for mark in NUMBER), key=pd.Series.count)
-        if column.count() < 0.8 * n_present:
-            return None
-    values = column.to_numpy(float, na_value=np.nan)
-    return pd.Series(np.where(np.isfinite(values), values, np.nan))
 
 
 def _is_id(column: pd.Series, numbers: pd.Series | None) -> bool:
@@ -179,22 +184,21 @@ def _read_feature(column: pd.Series, kept: bool) -> tuple[pd.Series | None, str]
     if column.isna().all():
         return None, "Left out as empty"
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    numbers = None if is_categorical or column.dtype.kind in "mM" else _as_numbers(column)
+    numbers = None if is_categorical or column.dtype.kind in "mM" else coerce_numbers(column)
     if not kept and _is_id(column, numbers):
-        return None, "Left out as ids"
-    if numbers is not None:
-        if numbers.isna().all():
-            return None, "Left out as empty"
-        if numbers.count() < column.count():
-            return numbers.fillna(
-                numbers.median()
-            ), "Cells that are not finite numbers became the column's median"
-        return numbers.fillna(numbers.median()), "Missing cells became the column's median" * numbers.hasnans
+        return None, _IDS
+    if numbers is not None and numbers.count():
+        heading = "Missing cells became the column's median" if numbers.hasnans else ""
+        if len(unread := column[numbers.isna()].dropna()):
+            heading = f"Cells that hold no finite number, such as {quoted(unread[:1])}, became the median"
+        return numbers.fillna(numbers.median()), heading
     if column.dtype.kind in "mM" or as_text(column.dropna()[:1000]).str.fullmatch(_DATE).mean() > 0.8:
         return None, "Left out as dates"
     most = min(MAX_CATEGORIES, max(5, len(column) // 2))
     if as_text(column).nunique() > 4 * most or len((words := _merge_spellings(column)).categories) > most:
         return None, "Left out as free text, with too many different values to be categories"
+    if len(words.unique()) == 1:
+        return None, "Left out as the same in every row"
     if words.isna().any():
         return pd.Series(
             words.add_categories("?").fillna("?")
@@ -202,14 +206,20 @@ def _read_feature(column: pd.Series, kept: bool) -> tuple[pd.Series | None, str]
     return pd.Series(words), "Read as categories"
 
 
-def _read_features(frame: pd.DataFrame, kept: set[Hashable], task: Task) -> tuple[pd.DataFrame, list[str]]:
-    # Complete columns of fractions need no thought, which matters when there are thousands.
-    floats = frame.select_dtypes("float64")
-    values = floats.to_numpy()
-    ready = set(floats.columns[np.isfinite(values).all(axis=0) & (values != np.rint(values)).any(axis=0)])
+def _read_features(
+    frame: pd.DataFrame, kept: set[Hashable], task: Task
+) -> tuple[pd.DataFrame, dict[str, list[Hashable]]]:
+    """The features, and the columns under each note's heading."""
+    # Most columns of numbers need no thought, which matters when there are thousands.
+    numbers = frame.iloc[:, 1:].select_dtypes("number", exclude="timedelta")
+    values = numbers.to_numpy(float, na_value=np.nan)
+    is_ready = np.isfinite(values).all(axis=0) & (values[-1] - values[0] != len(values) - 1)
+    ready = {
+        name: values[:, j] for j, name in enumerate(numbers) if is_ready[j] and not _ID_NAME.search(str(name))
+    }
     features, noted = {}, defaultdict(list)
-    for name, column in frame.items():
-        feature, heading = (column, "") if name in ready else _read_feature(column, name in kept)
+    for name in frame:
+        feature, heading = (ready[name], "") if name in ready else _read_feature(frame[name], name in kept)
         noted[heading].append(name)
         if feature is None:
             continue
@@ -217,7 +227,4 @@ def _read_features(frame: pd.DataFrame, kept: set[Hashable], task: Task) -> tupl
             features.update(pd.get_dummies(feature, prefix=str(name), prefix_sep=" = ", dtype=float).items())
         else:
             features[str(name)] = feature
-    notes = [f"{heading}: {quoted(names)}." for heading, names in noted.items() if heading]
-    if not features:
-        raise InputError(" ".join(["No column is left to learn from.", *notes]))
-    return pd.DataFrame(features), notes
+    return pd.DataFrame(features), noted

@@ -96,7 +96,9 @@ def _read_text(data: bytes, header: Header, decimal: str | None, encoding: str |
     if codec is None:
         raise InputError("The file is not text, Excel or Parquet.")
     try:
-        data = io.TextIOWrapper(io.BytesIO(data), codec).read().removeprefix("\ufeff").encode()
+        data = (
+            io.TextIOWrapper(io.BytesIO(data), codec).read().removeprefix("\ufeff").replace("\0", "").encode()
+        )
     except UnicodeError as error:
         raise InputError(f"The file is not {codec} text. Name its encoding, or save it as UTF-8.") from error
     if _ARFF.match(data):
@@ -124,7 +126,9 @@ def _read_libsvm(data: bytes) -> Table:
         cells = pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
     else:
         cells = pd.DataFrame(matrix.toarray(), columns=names)
-    cells = pd.concat([pd.to_numeric(pd.Series(labels, name="label")), cells], axis=1)
+    if np.all(np.abs(labels) < 2**53) and not np.any(labels % 1):
+        labels = labels.astype(int)
+    cells = pd.concat([pd.Series(labels, name="label"), cells], axis=1)
     if set(np.unique(labels[~np.isnan(labels)])) != {-1, 0, 1}:
         return Table(cells)
     frame = cells.assign(label=np.where(labels == 0, np.nan, labels))

@@ -21,6 +21,8 @@ class Table:
     """What the reader skipped or assumed, in plain sentences."""
     sheets: Sequence[str] = ()
     sheet: str | None = None
+    header: Sequence[str] = ()
+    """The names as they were written, if the frame's may differ."""
     decimal: str = "."
     separator: str = ","
     read_cells: Callable[[], pd.DataFrame] | None = None
@@ -41,12 +43,19 @@ def tabulate(
         raise InputError("The table has no rows of data.")
     written = np.array([*layout.names, *[""] * body.shape[1]][: body.shape[1]], dtype=object)
     columns = np.flatnonzero((written != "") | ~blank[rows].all(axis=0))
-    names = unique_names(list(written[columns]))
+    header = list(written[columns]) if layout.names else []
+    names = unique_names([header[0] or "Unnamed: 0", *header[1:]] if header else [""] * len(columns))
 
     def crop(grid: pd.DataFrame) -> pd.DataFrame:
         return grid.iloc[rows, columns].set_axis(names, axis=1).reset_index(drop=True)
 
     frame, decimal = convert_columns(crop(body).infer_objects(), decimal)
+    if len(rows) < len(body):  # the gaps in the skipped rows made floats of whole numbers
+        floats = frame.select_dtypes("float")
+        is_whole = ((floats % 1 == 0) & (floats.abs() < 2**53)).all()
+        frame = frame.astype(dict.fromkeys(floats.columns[is_whole], int))
     if decimal == ",":
         notes.append("Commas were read as decimal marks.")
-    return Table(frame, layout.notes + notes, decimal=decimal, read_cells=lambda: crop(read_body()))
+    return Table(
+        frame, layout.notes + notes, header=header, decimal=decimal, read_cells=lambda: crop(read_body())
+    )

@@ -1,5 +1,6 @@
 """Tables as files, in which no cell is a formula."""
 
+import csv
 import io
 from collections.abc import Mapping
 from pathlib import PurePath
@@ -11,10 +12,11 @@ import pandas as pd
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import ANY_NUMBER, fold, quoted
-from interplay.engines.data.limits import MAX_CELLS
 from interplay.engines.data.table import Table
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_BLOCK_ROWS = 20_000
+_MOST_DENSE_CELLS = 10_000_000
 
 
 def table_format(name: str | PurePath) -> str:
@@ -28,32 +30,29 @@ def table_format(name: str | PurePath) -> str:
 def table_bytes(
     table: Table | pd.DataFrame,
     name: str | PurePath = "table.csv",
-    added: Mapping[str, Any] | None = None,
+    added: Mapping[str, Any] | pd.DataFrame | None = None,
     rows: Ints | None = None,
 ) -> bytes:
     """The table, in the format of the file `name`, with the `added` columns on its right.
 
     The added values belong to the positions `rows`, by default to all. Sparse columns are left out where
-    they would exceed the limit on cells.
+    they would make more than ten million cells.
     """
     table = table if isinstance(table, Table) else Table(table)
     suffix = table_format(name)
     frame = _own_cells(table, typed=suffix in (".xlsx", ".parquet"))
-    for title, values in (added or {}).items():
-        while fold(title) in map(fold, frame.columns):
+    taken = set(map(fold, frame.columns))
+    for title, values in ({} if added is None else added).items():
+        while fold(title) in taken:
             title += " (new)"
         column = pd.Series(np.asarray(values), index=rows, name=title).reindex(frame.index)
         frame = pd.concat([frame, column.infer_objects()], axis=1)
-    file = io.BytesIO()
+    if suffix == ".xlsx":
+        return _workbook_bytes(frame)
     if suffix == ".parquet":
-        frame.astype(dict.fromkeys(frame.columns[frame.dtypes == "object"], "str")).to_parquet(
-            file, index=False
-        )
-    elif suffix == ".xlsx":
-        _write_workbook(frame, file)
-    else:
-        _write_text(frame, file, "\t" if suffix == ".tsv" else table.separator, table.decimal)
-    return file.getvalue()
+        mixed = frame.columns[frame.dtypes == "object"]
+        return frame.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)
+    return _text_bytes(frame, table, "\t" if suffix == ".tsv" else table.separator)
 
 
 def _own_cells(table: Table, typed: bool) -> pd.DataFrame:
@@ -62,37 +61,47 @@ def _own_cells(table: Table, typed: bool) -> pd.DataFrame:
     cells = table.read_cells() if table.read_cells else frame
     if typed:
         respelled = (frame.dtypes != cells.dtypes) & frame.dtypes.map(pd.api.types.is_numeric_dtype)
-        cells = cells.assign(**frame.loc[:, respelled]) if respelled.any() else cells
+        cells = pd.concat([cells.loc[:, ~respelled], frame.loc[:, respelled]], axis=1)[cells.columns]
     is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in cells.dtypes])
     if is_sparse.any():
         dense = cells.loc[:, ~is_sparse]
-        if cells.size <= MAX_CELLS // 10:
+        if cells.size <= _MOST_DENSE_CELLS:
             dense = pd.concat([dense, cells.loc[:, is_sparse].sparse.to_dense()], axis=1)[cells.columns]
         cells = dense
     return cells.rename(columns=str)
 
 
-def _write_workbook(frame: pd.DataFrame, file: io.BytesIO) -> None:
+def _workbook_bytes(frame: pd.DataFrame) -> bytes:
     if len(frame) >= 2**20 or frame.shape[1] > 2**14:
         raise InputError("The table is too large for an Excel sheet. Write it as CSV or Parquet.")
     zoned = frame.select_dtypes("datetimetz").columns  # Excel has no time zones
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as workbook:
-        # XlsxWriter takes "{=...}" for an array formula whatever the options say.
+    file = io.BytesIO()
+    with pd.ExcelWriter(file, engine="xlsxwriter") as workbook:
+        # Left to itself, XlsxWriter makes formulas and links of some strings.
         sheet = workbook.book.add_worksheet("Sheet1")
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
         frame.astype(dict.fromkeys(zoned, "str")).to_excel(workbook, index=False)
+    return file.getvalue()
 
 
-def _write_text(frame: pd.DataFrame, file: io.BytesIO, separator: str, decimal: str) -> None:
-    words = frame.select_dtypes(exclude=["number", "bool", "datetime"])
-    frame = frame.assign(**{name: _defuse(column) for name, column in words.items()})
-    names = _defuse(pd.Series(frame.columns))
-    text = frame.to_csv(
-        index=False, header=list(names), sep=separator, decimal=decimal, lineterminator="\r\n"
-    )
-    # Excel needs the byte-order mark to recognise UTF-8.
-    file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+def _text_bytes(frame: pd.DataFrame, table: Table, separator: str) -> bytes:
+    numeric = set(table.frame.select_dtypes("number"))  # these hold no formula, even as they were written
+    texts = {
+        name: _defuse(frame[name]) for name in frame.select_dtypes(exclude="number") if name not in numeric
+    }
+    if table.decimal == "," and separator != ",":
+        texts |= {
+            name: frame[name].astype("str").str.replace(".", ",") for name in frame.select_dtypes("float")
+        }
+    frame = frame.assign(**texts)
+    file = io.StringIO()
+    writer = csv.writer(file, delimiter=separator)  # several times faster than pandas on columns of text
+    writer.writerow(_defuse(pd.Series([*table.header, *frame.columns[len(table.header) :]])))
+    for start in range(0, len(frame), _BLOCK_ROWS):
+        block = frame[start : start + _BLOCK_ROWS]
+        writer.writerows(np.where(block.isna(), "", block.astype(object)).tolist())
+    text = file.getvalue()
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
 
 
 def _defuse(column: pd.Series) -> pd.Series:

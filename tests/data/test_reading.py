@@ -1,0 +1,163 @@
+import gzip
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data import limits, open_table, read_table
+
+CLEAN = pd.DataFrame({
+    "id": ["007", "008", "010", "011", "020", "021"],
+    "Größe": [1.5, -2.25, 1234.5, np.nan, 0.125, 6.5],
+    "count": [3, 1, 4, 1, 5, 9],
+    "note": ["a, b", "c; d", "e f", "g", "h", "O'Neil"],
+    "label": ["sick", "well", np.nan, "sick", "well", "well"],
+})  # fmt: skip
+CSV = CLEAN.to_csv(index=False, lineterminator="\n")
+HEADER, BODY = CSV.split("\n", 1)
+GERMAN = CLEAN.to_csv(index=False, sep=";", decimal=",")
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
+    return file.getvalue()
+
+
+SPELLINGS = {
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1234,5", "1.234,5"),
+    "thousands commas": CSV.replace("1234.5", '"1,234.5"'),
+    "tabs": CLEAN.to_csv(index=False, sep="\t"),
+    "spaces": CLEAN.to_csv(index=False, sep=" ", na_rep="?").replace(" 3 ", "\t  3 "),
+    "padding": CLEAN.to_csv(index=False, sep="|", quoting=1).replace("|", ", ").replace("sick", " sick "),
+    "NA": CLEAN.to_csv(index=False, na_rep="NA"),
+    "old Mac lines": CSV.replace("\n", "\r"),
+    "title": f"Survey, first wave\n\n{CSV}",
+    "comments": f"# Exported: today\n# by: hand\n{GERMAN}",
+    "units": f"{HEADER}\n,cm,-,,\n{BODY}",
+    "group names": f"Person,Measures,,,\n{CSV}",
+    "empty rows": CSV.replace("\n008", "\n\n  \n,,,,\n008") + ",,,,\n",
+    "trailing commas": CSV.replace("\n", ",\n"),
+    "short row": CSV.replace("e f,", "e f"),
+    "total and footnote": f"{CSV}Total,1240.375,23,,\nSource: a survey\n",
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "UTF-16": CSV.encode("utf-16"),
+    "Windows": CSV.encode("cp1252"),
+    "gzip": gzip.compress(CSV.encode()),
+    "Parquet": CLEAN.to_parquet(),
+    "Excel": workbook(about=pd.DataFrame({"Read me": ["a survey"]}), data=CLEAN),
+    "ARFF": "% a survey\n@RELATION r\n"
+    + "".join(f"@attribute '{name}' string\n" for name in CLEAN)
+    + "@data\n% rows\n"
+    + CLEAN.to_csv(index=False, header=False, na_rep="?"),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_gives_the_clean_table(spelling):
+    data = SPELLINGS[spelling]
+    assert_frame_equal(read_table(data if isinstance(data, bytes) else io.StringIO(data)), CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    {
+        "winequality-red.csv": (1599, 12), "auto-mpg.data": (398, 9), "airfoil_self_noise.dat": (1503, 6),
+        "Concrete_Data.xls": (1030, 9), "ENB2012_data.xlsx": (768, 10), "abalone.csv": (4177, 9),
+        "wpbc.data": (198, 35), "heart-statlog.arff": (270, 14), "cpusmall.txt": (8192, 13),
+        "heart_scale": (270, 14), "moons.dat": (1000, 3),
+    }.items(),
+)  # fmt: skip
+def test_files_from_the_wild(reference_data, name, shape):
+    frame = read_table(reference_data / "wild" / name)
+    assert frame.shape == shape
+    assert frame.select_dtypes("number").shape[1] >= shape[1] - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "n_rows"),
+    [
+        ("M,1.5\nF,2.5\nM,3.5\n", ["column 1", "column 2"], 3),
+        ("1.5,,\n2.5,1,2\n3.5,1,2\n4.5,1,2\n", ["column 1", "column 2", "column 3"], 4),
+        ("0,1,2\n0.5,1.5,2.5\n1.5,1,2\n", ["0", "1", "2"], 2),
+        ("0,1,label\n0.5,1.5,1\n1.5,1,0\n", ["0", "1", "label"], 2),
+        ("0,1,label\n0.5,1.5,a\n1.5,1,b\n", ["0", "1", "label"], 2),
+        ("cap,odour\nx,n\nb,n\nx,p\n", ["cap", "odour"], 3),
+        ("x,n\nb,n\nx,p\n", ["column 1", "column 2"], 3),
+        ("# a b\n1.5 2\n2.5 3\n", ["a", "b"], 2),
+        ('"a" "b"\n"1" 1.5 2\n"2" 2.5 3\n', ["Unnamed: 0", "a", "b"], 2),
+        (" a ,a,\n1,2,3\n4,5,6\n", ["a", "a (2)", "column 3"], 2),
+        ("a\n1\n2\n", ["a"], 2),
+        ("a,label\n?,x\n1.5,y\n2.5,x\n", ["a", "label"], 3),
+    ],
+)
+def test_headers(text, names, n_rows):
+    frame = read_table(text.encode())
+    assert (list(frame), len(frame)) == (names, n_rows)
+
+
+def test_options_overrule_the_guesses():
+    assert list(read_table(b"5,7\n1,2\n3,4\n", header=True)) == ["5", "7"]
+    assert list(read_table(b"a,b\nc,d\n3,4\n", header=1)) == ["c", "d"]
+    assert len(read_table(b"a,b\n1,2\n", header=None)) == 2
+    assert list(read_table("цена,b\n1,2\n".encode("cp1251"), encoding="cp1251")) == ["цена", "b"]
+    assert list(read_table(workbook(one=CLEAN, Two=CLEAN[["count", "id"]]), sheet="two")) == ["count", "id"]
+    doubtful = b"a;b\n1,250;1\n2,500;2\n"
+    assert list(read_table(doubtful, decimal=",")["a"]) == [1.25, 2.5]
+    assert list(read_table(doubtful, decimal=".")["a"]) == [1250, 2500]
+
+
+def test_other_columns_tell_what_a_point_means():
+    assert list(read_table(b"a;b\n1.250;0,5\n2.500;1,5\n")["a"]) == [1250, 2500]
+    assert list(read_table(b"a;b\n1.250;5\n2.500;1\n")["a"]) == [1.25, 2.5]
+
+
+def test_a_word_far_down_a_long_column_is_kept():
+    frame = read_table(b"a,b\n" + b"1.5,2\n" * 300_000 + b"oops,3\n")
+    assert list(frame["a"].iloc[[0, -1]]) == ["1.5", "oops"]
+
+
+def test_wide_libsvm_stays_sparse_and_zero_is_unlabelled():
+    matrix = sparse.random(30, 500, 0.02, format="csr", rng=np.random.default_rng(0))
+    matrix, labels, file = sparse.hstack([matrix, np.ones((30, 1))]), np.tile([1, -1, 0], 10), io.BytesIO()
+    dump_svmlight_file(matrix, labels, file, zero_based=False)
+    table = open_table(file.getvalue())
+    np.testing.assert_array_equal(table.frame["label"], np.where(labels, labels, np.nan))
+    np.testing.assert_allclose(table.frame.iloc[:, 1:].sparse.to_coo().toarray(), matrix.toarray())
+    assert "unlabelled" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"a,b\n", "no rows"),
+        (b"a;b\n1,250;1\n2,500;2\n", "decimals or thousands"),
+        (b"a,b\n1,2\n3,4\n5,6,7\n8,9\n", "Line 4 has 3 cells"),
+        (b"a,b\n5,6,7\n1,2\n3,4\n8,9\n", "Line 2 has 3 cells"),
+        (b"a b c\n1 2 3\n4 5\n6 7 8\n", "row 2 has fewer"),
+        (b"PK\x03\x04 broken", "Cannot read"),
+        (pickle.dumps(np.arange(100.0)), "not text"),
+        (b"1 1:1 2000000000:1\n", "columns; the limit"),
+        ("absent.csv", "No such file"),
+    ],
+)
+def test_a_refusal_names_its_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(data)
+
+
+@pytest.mark.parametrize("spelling", ["UTF-16", "Parquet", "Excel"])
+def test_the_limit_on_rows_holds_in_every_format(monkeypatch, spelling):
+    monkeypatch.setattr(limits, "MAX_ROWS", 5)
+    with pytest.raises(InputError, match="6 rows; the limit is 5"):
+        read_table(SPELLINGS[spelling])

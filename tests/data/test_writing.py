@@ -1,0 +1,66 @@
+import csv
+import io
+import os
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data import open_table, read_table, table_bytes, write_file
+
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1", "\t=1", "{=1}"]
+
+
+def test_csv_gives_back_each_cell_as_it_was_written():
+    table = open_table(b"id;x;land;score\n007;1,50;NA;1\n\n008;?;Peru ;2\n009;-2,5;Peru;3\n")
+    written = table_bytes(table, added={"score": [0.5, 1.5]}, rows=np.array([0, 2]))
+    assert written.decode().splitlines() == [
+        "id;x;land;score;score (new)",
+        "007;1,50;NA;1;0,5",
+        "008;?;Peru ;2;",
+        "009;-2,5;Peru;3;1,5",
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.XLSX", "a.parquet"])
+def test_every_format_reads_back(name):
+    table = open_table("id,größe,word\n007,1.5,a b\n008,,c\n".encode())
+    written = table_bytes(table, name, {"predicted": np.array(["x", "y"], dtype=object)})
+    pd.testing.assert_frame_equal(read_table(written), table.frame.assign(predicted=["x", "y"]))
+
+
+def test_no_cell_becomes_a_formula():
+    frame = pd.DataFrame({"=name": FORMULAS, "number": -1.5, "as text": "-3"})
+    rows = list(csv.reader(io.StringIO(table_bytes(frame).decode())))
+    assert [row[0] for row in rows] == ["'=name", *("'" + text for text in FORMULAS[:-1]), "{=1}"]
+    assert rows[1][1:] == ["-1.5", "-3"]
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(frame, "a.xlsx"))).active
+    assert [(cell.data_type, cell.value) for cell in sheet["A"]] == [
+        ("s", text) for text in ["=name", *FORMULAS]
+    ]
+    assert sheet["B2"].value == -1.5
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_the_input_is_not_overwritten_under_another_name(tmp_path, link):
+    source = tmp_path / "in.csv"
+    source.write_text("mine")
+    link(source, tmp_path / "out.csv")
+    with pytest.raises(InputError, match="input"):
+        write_file(tmp_path / "out.csv", b"new", source)
+    assert source.read_text() == "mine"
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    target = tmp_path / "out.csv"
+    write_file(target, b"old")
+
+    def fill_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill_disk)
+    with pytest.raises(InputError, match="No space"):
+        write_file(target, b"new")
+    assert (list(tmp_path.iterdir()), target.read_bytes()) == ([target], b"old")
