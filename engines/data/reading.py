@@ -155,7 +155,7 @@ def _read_workbook(data: bytes, sheet: str | int | None, header: Header, decimal
         if not candidates:
             raise InputError(f"There is no sheet {quoted([sheet])}. The sheets are {quoted(sheets)}.")
         for name in [*candidates, candidates[0]]:
-            grid = workbook.parse(name, header=None, dtype=object, na_filter=False)
+            grid = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
             if len(candidates) == 1 or (len(grid) > 5 and grid.shape[1] > 1):
                 break
     layout = find_layout(grid[:HEAD_ROWS].apply(as_text).to_numpy().tolist(), header)

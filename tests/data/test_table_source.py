@@ -67,7 +67,7 @@ def test_a_user_answers_what_is_ambiguous_and_names_stay_text(browser, table_ser
 
     def choose(label, option):
         page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=option, exact=True).click()
+        page.locator(".MuiMenuItem-root").get_by_text(option, exact=True).click()
 
     upload("")
     expect(page.get_by_role("alert")).to_contain_text("empty")
