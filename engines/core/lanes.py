@@ -53,7 +53,9 @@ def _bits(vector: Any) -> int:
 
 def _call(builder: Any, name: str, *operands: Any, returns: Any = None) -> Any:
     signature = ir.FunctionType(returns or operands[-1].type, [operand.type for operand in operands])
-    function = get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f{_bits(operands[-1])}")
+    function = get_or_insert_function(
+        builder.module, signature, f"llvm.{name}.v{WIDTH}f{_bits(operands[-1])}"
+    )
     return builder.call(function, operands, fastmath=("reassoc", "nsz"))
 
 

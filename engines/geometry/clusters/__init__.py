@@ -1,0 +1,1 @@
+"""Atomic clusters of least energy."""

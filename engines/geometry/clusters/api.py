@@ -1,0 +1,125 @@
+"""Relax a cluster, look into one, or search for the lowest."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.executors import make_executor
+from interplay.engines.core.runs import drain
+from interplay.engines.data.structures import atoms_of_formula
+from interplay.engines.geometry.clusters.calculator import CalculatorProblem
+from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
+from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS
+from interplay.engines.geometry.clusters.portfolio import Portfolio
+from interplay.engines.geometry.clusters.potentials import LennardJones, PairPotential
+from interplay.engines.geometry.clusters.problem import TOLERANCE, ClusterProblem
+from interplay.engines.geometry.clusters.results import Cluster, ClusterResult
+from interplay.engines.geometry.search.driver import Budget, follow
+from interplay.engines.geometry.search.mbh import MBH
+from interplay.engines.geometry.search.mlsl import MLSL
+from interplay.engines.geometry.search.multistart import Multistart
+
+MAX_ATOMS = 20_000
+_LENNARD_JONES = LennardJones()
+
+
+def _symbols(structure: Any) -> tuple[str, ...] | None:
+    symbols = getattr(structure, "symbols", None)
+    return None if symbols is None else tuple(symbols)
+
+
+def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> ClusterProblem:
+    if isinstance(potential, PairPotential):
+        return ClusterProblem(n, potential, _symbols(atoms))
+    if isinstance(potential, type) or not hasattr(potential, "get_forces"):
+        raise InputError(
+            f"potential must be LennardJones(), Morse() or an ASE calculator, not {potential!r}."
+        )
+    if not hasattr(atoms, "get_forces"):
+        raise InputError(
+            'An ASE calculator needs to know the elements: give Atoms, or a formula such as "Cu13".'
+        )
+    return CalculatorProblem(atoms, potential, r0)
+
+
+def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float = TOLERANCE) -> Cluster:
+    """Descend from N × 3 coordinates, or ASE's `Atoms`, until the RMS gradient is at most `tolerance`."""
+    point = checked_positions(positions)
+    if tolerance is not TOLERANCE:
+        require_positive("tolerance", tolerance)
+    r0 = None if isinstance(potential, PairPotential) else bond_length(point)
+    problem = _problem(len(point), potential, positions, r0)
+    minimum, converged = problem.relax(point, float(tolerance), MAX_ITERATIONS)
+    if not converged:
+        warnings.warn(f"The relaxation stopped with an RMS gradient above {tolerance:g}.", stacklevel=2)
+    return Cluster(minimum.value, minimum.point, problem.model, problem.symbols, minimum.n_evaluations)
+
+
+def analyze_cluster(positions: Any, potential: PairPotential = _LENNARD_JONES) -> Cluster:
+    """A structure as it stands, in any unit of length: the potential's r₀ is fitted to it."""
+    point = checked_positions(positions)
+    fitted = potential.fitted_to(point)
+    return Cluster(fitted.energy_and_gradient(point)[0], point, fitted, _symbols(positions))
+
+
+def _adopt(start: Any, problem: ClusterProblem) -> Floats:
+    point = checked_positions(start)
+    if len(point) != problem.n:
+        raise InputError(f"start has {len(point)} atoms, but the cluster has {problem.n}.")
+    stretch = bond_length(point) / problem.model.r0
+    return point if 0.6 < stretch < 1.3 else point / stretch  # it is in another unit of length
+
+
+def iter_find_cluster(
+    n: int | str,
+    potential: Any = _LENNARD_JONES,
+    *,
+    method: Portfolio | MLSL | MBH | Multistart | None = None,
+    seed: int | None = 0,
+    max_seconds: float | None = None,
+    max_local_searches: int | None = None,
+    target: float | None = None,
+    start: Any = None,
+    n_jobs: int | None = 1,
+    spark: bool | str | None = None,
+) -> Iterator[ClusterResult]:
+    """Search for the lowest cluster of n atoms, or of a formula such as "Cu13", and yield the progress.
+
+    `potential` is a pair potential or any ASE calculator. With neither budget, it takes n/10 seconds and at
+    most 10. `target` stops it at that energy, to 1e-6 ε. `start` is coordinates, `Atoms` or a result.
+    """
+    start = start.cluster if isinstance(start, ClusterResult) else start
+    atoms = atoms_of_formula(n, MAX_ATOMS) if isinstance(n, str) else start
+    if isinstance(n, str) and (symbols := _symbols(start)):
+        if sorted(symbols) != sorted(atoms.symbols):
+            raise InputError(f"start does not have the elements of {n}.")
+        atoms = start if hasattr(start, "get_forces") else start.to_ase()
+    n_atoms = len(atoms) if isinstance(n, str) else n
+    require_count("The number of atoms", n_atoms, minimum=2)
+    if n_atoms > MAX_ATOMS:
+        raise InputError(f"The number of atoms can be at most {MAX_ATOMS:,}, not {n_atoms:,}.")
+    if seed is not None:
+        require_count("seed", seed, minimum=0)
+    method = Portfolio() if method is None else method
+    if not isinstance(method, Portfolio | MLSL | MBH | Multistart):
+        raise InputError(f"method must be a search such as Portfolio(), MLSLCSS() or MBH(), not {method!r}.")
+    problem = _problem(int(n_atoms), potential, atoms)
+    first = None if start is None else _adopt(start, problem)
+    if max_seconds is None and max_local_searches is None:
+        max_seconds = min(10.0, n_atoms / 10) if isinstance(potential, PairPotential) else 10.0
+    budget = Budget(max_seconds, max_local_searches, target)
+    # A calculator keeps state between calls, so threads cannot share one.
+    executor = make_executor(n_jobs if isinstance(potential, PairPotential) else 1, spark)
+    reports = method.search(problem, first, np.random.default_rng(seed), executor)
+    return (
+        ClusterResult(problem=problem, **vars(state)) for state in follow(reports, budget, problem.resolution)
+    )
+
+
+def find_cluster(n: int | str, potential: Any = _LENNARD_JONES, **options: Any) -> ClusterResult:
+    """The lowest cluster that a search finds. It takes the options of `iter_find_cluster`."""
+    return drain(iter_find_cluster(n, potential, **options))

@@ -1,0 +1,60 @@
+"""A cluster under any ASE calculator."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.geometry.clusters.lattices import close_packed, nearest_first
+from interplay.engines.geometry.clusters.potentials import LennardJones
+from interplay.engines.geometry.clusters.problem import ClusterProblem
+from interplay.engines.geometry.search.problem import Minimum
+
+_MAX_STEPS = 3000
+_LOOSEST_FORCE = 1e-3  # eV/Å; a calculator's own noise often stops L-BFGS short of the tolerance
+_TRIAL_BOND_LENGTHS = np.geomspace(6, 0.5, 43)  # Å
+
+
+class CalculatorProblem(ClusterProblem):
+    """The calculator judges; a Lennard-Jones model of the same bond length proposes the moves."""
+
+    def __init__(self, atoms: Any, calculator: Any, r0: float | None = None) -> None:
+        self._atoms = atoms.copy()
+        self._atoms.calc = calculator
+        super().__init__(len(atoms), LennardJones(r0=r0 or self._best_bond_length()), tuple(atoms.symbols))
+        self.searches_per_report = 1
+
+    def _best_bond_length(self) -> float:
+        """Shrink a piece of crystal until it is no longer bound."""
+        n = len(self._atoms)
+        crystal = nearest_first(close_packed(n, twin_planes=()), np.zeros(3))[:n]
+        energies: list[float] = []
+        for length in _TRIAL_BOND_LENGTHS:
+            energies.append(self._energy_and_gradient(length * crystal)[0])
+            if min(energies) < energies[0] < energies[-1]:
+                break
+        return float(_TRIAL_BOND_LENGTHS[np.argmin(energies)])
+
+    def _energy_and_gradient(self, x: Floats) -> tuple[float, Floats]:
+        self._atoms.set_positions(x.reshape(-1, 3))
+        gradient = -self._atoms.get_forces().ravel()  # first, since it yields the energy too
+        return float(self._atoms.get_potential_energy()), gradient
+
+    def perturb(self, point: Floats, rng: np.random.Generator, size: float | None) -> Floats:
+        """In an alloy, half of the moves swap two unlike atoms."""
+        elements = self._atoms.numbers
+        first = rng.integers(self.n)
+        unlike = np.flatnonzero(elements != elements[first])
+        if not unlike.size or rng.random() < 0.5:
+            return super().perturb(point, rng, size)
+        swapped, second = point.copy(), rng.choice(unlike)
+        swapped[[first, second]] = point[[second, first]]
+        return swapped
+
+    def relax(self, point: Floats, tolerance: float, max_steps: int) -> tuple[Minimum, bool]:
+        options = {"gtol": tolerance, "ftol": 0, "maxiter": min(max_steps, _MAX_STEPS), "maxcor": 20}
+        end = minimize(self._energy_and_gradient, point.ravel(), jac=True, method="L-BFGS-B", options=options)
+        converged = np.sqrt(np.mean(end.jac**2)) <= max(tolerance, _LOOSEST_FORCE)
+        self._atoms.set_positions(end.x.reshape(-1, 3))  # which applies the atoms' constraints
+        return Minimum(float(end.fun), self._atoms.get_positions(), end.nfev), converged

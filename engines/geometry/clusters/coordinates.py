@@ -1,0 +1,75 @@
+"""Checking the coordinates that users give."""
+
+from typing import Any
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.compiled import inlined, kernel
+from interplay.engines.core.errors import InputError
+
+_COINCIDENT = 1e-8  # of the size of the cluster
+
+
+@inlined
+def squared_distance(a: Floats, i: int, b: Floats, j: int) -> float:
+    return (a[i, 0] - b[j, 0]) ** 2 + (a[i, 1] - b[j, 1]) ** 2 + (a[i, 2] - b[j, 2]) ** 2
+
+
+@kernel
+def _nearest_distances(positions: Floats) -> Floats:
+    nearest = np.empty(len(positions))
+    for i in range(len(positions)):
+        least = np.inf
+        for j in range(len(positions)):
+            squared = squared_distance(positions, i, positions, j)
+            least = squared if squared < least and i != j else least
+        nearest[i] = np.sqrt(least)
+    return nearest
+
+
+@kernel
+def _find_fault(positions: Floats) -> tuple[int, int]:
+    """An atom that is not finite, twice; or two that coincide; or −1 twice."""
+    size = 0.0
+    for i in range(len(positions)):
+        if not squared_distance(positions, i, positions, 0) < np.inf:
+            return i, i
+        size = max(size, squared_distance(positions, i, positions, 0))
+    for i in range(len(positions)):
+        for j in range(i):
+            # One coordinate nearly always settles it.
+            if (
+                (positions[i, 0] - positions[j, 0]) ** 2
+                <= _COINCIDENT**2 * size
+                >= squared_distance(positions, i, positions, j)
+            ):
+                return j, i
+    return -1, -1
+
+
+def bond_length(positions: Floats) -> float:
+    """The structure's own unit of length: the median distance from an atom to the nearest other."""
+    return float(np.sort(_nearest_distances(positions))[len(positions) // 2])
+
+
+def checked_positions(structure: Any) -> Floats:
+    """A copy as N × 3 floats, of coordinates, of ASE's `Atoms` or of a result."""
+    if hasattr(structure, "pbc") and any(structure.pbc):
+        raise InputError(
+            "The structure is periodic, and a cluster is not. Set pbc to False to ignore its cell."
+        )
+    try:
+        positions = np.array(getattr(structure, "positions", structure), dtype=float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Positions must be numbers, as N rows of 3 ({error}).") from error
+    if positions.ndim != 2 or positions.shape[1] != 3:
+        raise InputError(f"Positions must have the shape N × 3, not {positions.shape}.")
+    if len(positions) < 2:
+        raise InputError(f"A cluster needs at least 2 atoms, not {len(positions)}.")
+    first, second = _find_fault(positions)
+    if first != second:
+        raise InputError(f"Atoms {first} and {second} (counted from 0) coincide.")
+    if first >= 0:
+        raise InputError(f"Coordinates must be finite, but atom {first} is at {positions[first].tolist()}.")
+    return positions

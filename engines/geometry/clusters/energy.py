@@ -1,0 +1,175 @@
+"""The compiled energy of a cluster (4.4) and its local minimisation, with ε = r₀ = 1.
+
+Kernels hold coordinates as one flat array: all x, all y, then all z, each padded to whole lanes.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.compiled import inlined, kernel
+from interplay.engines.core.lanes import WIDTH, load, multiply_add, padded, store, total, zeros_for
+from interplay.engines.core.lbfgs import minimize, objective
+
+LENNARD_JONES = 0.0
+"""The value of ρ that stands for the Lennard-Jones potential."""
+
+MAX_ITERATIONS = 50_000
+_MAX_STEP = 0.4
+_FAR = 1e6  # a squared distance at which a pair counts for nothing
+
+
+@inlined
+def pair(squared: Any, rho: float | None) -> tuple[Any, Any]:
+    """−V and V′/(2ρr) at a squared distance, for lanes or arrays: by (4.7), or by (4.5) if ρ is None."""
+    if rho is None:
+        inverse = 1.0 / squared
+        decay = inverse * inverse * inverse
+    else:
+        distance = np.sqrt(squared)
+        inverse, decay = 1.0 / distance, np.exp(rho - rho * distance)
+    pull = decay - decay * decay
+    return decay + pull, pull * inverse
+
+
+@inlined
+def _steepness(rho: float) -> float:
+    """The Lennard-Jones well is as narrow as the Morse well of ρ = 6."""
+    return 6.0 if rho == LENNARD_JONES else rho
+
+
+@inlined
+def squared_distances(x: Floats, i: int, j: int) -> Any:
+    """From atom i to the lanes of atoms that start at j."""
+    y, z = x.size // 3, 2 * (x.size // 3)
+    dx, dy, dz = load(x, j) - x[i], load(x, y + j) - x[y + i], load(x, z + j) - x[z + i]
+    return dx * dx + dy * dy + dz * dz
+
+
+@kernel
+def _sum_pairs(x: Floats, gradient: Floats, mask: Floats, n: int, rho: float | None) -> float:
+    """The energy, and its gradient over 2ρ."""
+    y, z = x.size // 3, 2 * (x.size // 3)
+    for i in range(0, x.size, WIDTH):
+        store(gradient, i, zeros_for(x))
+    energy = 0.0
+    for i in range(1, n):
+        xi, yi, zi = x[i], x[y + i], x[z + i]
+        row = gx = gy = gz = zeros_for(x)
+        for j in range(0, i, WIDTH):
+            dx, dy, dz = load(x, j) - xi, load(x, y + j) - yi, load(x, z + j) - zi
+            depth, pull = pair(load(mask, n - i + j) + dx * dx + dy * dy + dz * dz, rho)
+            row = row + depth
+            gx, gy, gz = multiply_add(pull, dx, gx), multiply_add(pull, dy, gy), multiply_add(pull, dz, gz)
+            store(gradient, j, multiply_add(pull, dx, load(gradient, j)))
+            store(gradient, y + j, multiply_add(pull, dy, load(gradient, y + j)))
+            store(gradient, z + j, multiply_add(pull, dz, load(gradient, z + j)))
+        gradient[i], gradient[y + i], gradient[z + i] = -total(gx), -total(gy), -total(gz)
+        energy -= total(row)
+    return energy
+
+
+class _Landscape(NamedTuple):
+    n: int
+    rho: float
+    pressure: float
+    """The weight of Σ|x|², a term that squeezes the cluster."""
+    mask: Floats
+    """n zeros and then _FAR. Slid along a row of pairs, it hides those beyond the diagonal."""
+
+
+@objective(_Landscape)
+@kernel
+def _evaluate(landscape: _Landscape, x: Floats, gradient: Floats) -> float:
+    n, rho, pressure, mask = landscape
+    if rho == LENNARD_JONES:
+        energy = _sum_pairs(x, gradient, mask, n, None)
+    else:
+        energy = _sum_pairs(x, gradient, mask, n, rho)
+    squares = zeros_for(x)
+    for i in range(0, x.size, WIDTH):
+        squares = squares + load(x, i) * load(x, i)
+        store(gradient, i, 2 * _steepness(rho) * load(gradient, i) + 2 * pressure * load(x, i))
+    return energy + pressure * total(squares)
+
+
+@kernel
+def _mask(n: int, like: Floats) -> Floats:
+    mask = np.empty(n + WIDTH, like.dtype)
+    for i in range(n + WIDTH):
+        mask[i] = 0 if i < n else _FAR
+    return mask
+
+
+@kernel
+def pack(positions: Floats, unit: float) -> tuple[Floats, Floats]:
+    """The flat coordinates about the centroid, and the centroid."""
+    n, width = len(positions), padded(len(positions))
+    x, centroid = np.zeros(3 * width), np.zeros(3)
+    for axis in range(3):
+        for i in range(n):
+            centroid[axis] += positions[i, axis] / n
+        for i in range(n):
+            x[axis * width + i] = (positions[i, axis] - centroid[axis]) / unit
+    return x, centroid
+
+
+@kernel
+def _unpack(x: Floats, n: int, unit: float, origin: Floats) -> Floats:
+    positions = np.empty((n, 3))
+    for i in range(n):
+        for axis in range(3):
+            positions[i, axis] = unit * x[axis * (x.size // 3) + i] + origin[axis]
+    return positions
+
+
+@kernel
+def _weigh_by_crowding(x: Floats, mask: Floats, n: int, compliance: Floats) -> None:
+    """An atom is about as stiff as it has close neighbours; knowing so saves a third of the steps."""
+    width = x.size // 3
+    for i in range(n):
+        crowding = zeros_for(x)
+        for j in range(0, n, WIDTH):
+            squared = load(mask, j) + squared_distances(x, i, j)
+            sixth = squared * squared * squared
+            crowding = crowding + 1.0 / (0.15 + sixth * sixth)
+        for axis in range(3):
+            compliance[axis * width + i] *= 12 / (total(crowding) - 6.3)  # the atom itself counted 1/0.15
+
+
+@kernel
+def descend(
+    positions: Floats, r0: float, rho: float, pressure: float, tolerance: float, max_iterations: int
+) -> tuple[float, float, Floats, int]:
+    """Relax: coarsely, then preconditioned as far as float32 resolves, then in float64.
+
+    Returns the energy, the RMS gradient, the positions and the number of evaluations.
+    """
+    n, size = len(positions), 3 * padded(len(positions))
+    tolerance *= np.sqrt(3 * n / size)
+    stiffness = 2 * _steepness(rho) ** 2
+    x, centroid = pack(positions, r0)
+    rough, compliance = x.astype(np.float32), np.full(size, 0.25 / stiffness)
+    landscape = _Landscape(n, rho, pressure, _mask(n, rough))
+    patience = min(max_iterations, 400 + n)
+    energy, rms, spent = minimize(landscape, rough, max(1.0, tolerance), _MAX_STEP, patience, compliance)
+    _weigh_by_crowding(rough, landscape.mask, n, compliance)
+    noise = 9e-8 * stiffness * n ** (1 / 3)
+    patience = min(patience, max_iterations + 1 - spent)
+    energy, rms, more = minimize(landscape, rough, max(noise, tolerance), _MAX_STEP, patience, compliance)
+    spent += more
+    if spent > 2:  # else nothing moved, perhaps because float32 overflowed
+        for i in range(size):
+            x[i] = rough[i]
+    landscape64 = _Landscape(n, rho, pressure, _mask(n, x))
+    energy, rms, more = minimize(landscape64, x, tolerance, _MAX_STEP, max_iterations + 2 - spent, compliance)
+    return energy, rms * np.sqrt(size / (3 * n)), _unpack(x, n, r0, centroid), spent + more
+
+
+@kernel
+def energy_and_gradient(positions: Floats, rho: float) -> tuple[float, Floats]:
+    n, x = len(positions), pack(positions, 1.0)[0]
+    gradient = np.empty(x.size)
+    energy = _evaluate(_Landscape(n, rho, 0.0, _mask(n, x)), x, gradient)
+    return energy, _unpack(gradient, n, 1.0, np.zeros(3))

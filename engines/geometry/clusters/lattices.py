@@ -1,0 +1,73 @@
+"""Icosahedral, decahedral and close-packed lattices, computed with room for n atoms. Bonds are about 1."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.geometry.clusters.problem import ball_radius
+from interplay.engines.geometry.clusters.sites import MAX_SITES, Lattice
+
+_MARGIN = 2.5  # beyond the surface of a round cluster
+_MOST_MOVABLE = MAX_SITES // 3
+
+
+def _pentagon(radius: float, height: float, turn: float = 0.0) -> Floats:
+    angles = 2 * np.pi * (np.arange(5) / 5 + turn)
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles), np.full(5, height)])
+
+
+def _fill(tetrahedra: Floats, frequency: int) -> Floats:
+    """The sites of tetrahedra that share faces, each enlarged to `frequency` bonds an edge."""
+    steps = np.indices((frequency + 1,) * 3).reshape(3, -1).T
+    steps = steps[steps.sum(axis=1) <= frequency]
+    weights = np.column_stack([steps, frequency - steps.sum(axis=1)])
+    return np.unique((weights @ tetrahedra).reshape(-1, 3).round(5), axis=0)
+
+
+@lru_cache(maxsize=8)
+def icosahedral(n: int) -> Floats:
+    """Mackay's lattice: twenty tetrahedra round a point."""
+    half = np.vstack([[0, 0, 1], _pentagon(2 / 5**0.5, 1 / 5**0.5)])
+    corners = 0.965 * np.vstack([half, -half])
+    faces = corners[ConvexHull(corners).simplices]
+    return _fill(
+        np.concatenate([faces, np.zeros((20, 1, 3))], axis=1), ceil((ball_radius(n) + _MARGIN) / 0.76)
+    )
+
+
+@lru_cache(maxsize=8)
+def decahedral(n: int) -> Floats:
+    """Five tetrahedra round an edge."""
+    ring = _pentagon(0.855, 0.0)
+    tetrahedra = np.array([[(0, 0, 0.5), (0, 0, -0.5), ring[i - 1], ring[i]] for i in range(5)])
+    return _fill(tetrahedra, ceil((ball_radius(n) + _MARGIN) / 0.4))
+
+
+def close_packed(n: int, twin_planes: Collection[int]) -> Floats:
+    """Face-centred cubic, except that the stacking reverses at the layers given."""
+    reach = ceil((ball_radius(n) + _MARGIN) / 0.8)
+    layers = np.arange(-reach, reach + 1)
+    shifts = np.cumsum([(-1) ** sum(plane < layer for plane in twin_planes) for layer in layers]) % 3 / 3
+    i, j, k = np.meshgrid(layers, layers, layers, indexing="ij")
+    i, j = i + shifts, j + shifts
+    return np.column_stack([(i + j / 2).ravel(), (3**0.5 / 2 * j).ravel(), ((2 / 3) ** 0.5 * k).ravel()])
+
+
+def nearest_first(sites: Floats, centre: Floats) -> Floats:
+    return sites[np.argsort(((sites - centre) ** 2).sum(axis=1))]
+
+
+def grow_on_lattice(n: int, rho: float, rng: np.random.Generator) -> Floats:
+    """n atoms annealed on a lattice of a random kind, about a random centre."""
+    twin_planes = rng.integers(-2, 3, size=rng.integers(3)).tolist()
+    kinds = (icosahedral, decahedral, lambda n: close_packed(n, twin_planes))
+    centre = rng.uniform(0.1, 0.7) * rng.standard_normal(3)
+    sites = nearest_first(kinds[rng.integers(3)](n), centre)
+    n_fixed = max(n // 4, n - _MOST_MOVABLE)
+    lattice = Lattice(sites[n_fixed : 2 * n + 30], n - n_fixed, sites[:n_fixed], rho)
+    atoms = np.vstack([sites[:n_fixed], lattice.sites[lattice.anneal(rng, n_moves=20 * lattice.n_atoms)]])
+    return atoms + 0.01 * rng.standard_normal(atoms.shape)  # or symmetry could hold it on a saddle

@@ -1,0 +1,92 @@
+"""Pair potentials. Each is also an ASE calculator: `atoms.calc = Morse(rho=6)`."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError, require_positive
+from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
+from interplay.engines.geometry.clusters.energy import LENNARD_JONES, energy_and_gradient, pair
+
+_MAX_RHO = 100
+
+
+class PairPotential:
+    """A well of depth `epsilon` at the distance `r0`."""
+
+    epsilon: float
+    r0: float
+    rho: float
+    implemented_properties: ClassVar[tuple[str, ...]] = ("energy", "free_energy", "energies", "forces")
+
+    def __post_init__(self) -> None:
+        for name, value in list(vars(self).items()):
+            require_positive(name, value)
+            object.__setattr__(self, name, float(value))  # any other type would compile the kernels anew
+
+    def __call__(self, distances: ArrayLike) -> Floats:
+        """V(r)."""
+        squared = (np.asarray(distances, dtype=float) / self.r0) ** 2
+        return -self.epsilon * pair.py_func(squared, self.rho or None)[0]  # type: ignore[attr-defined]
+
+    def energy_and_gradient(self, positions: Any) -> tuple[float, Floats]:
+        """Of N × 3 coordinates, or of anything with `.positions`."""
+        energy, gradient = energy_and_gradient(checked_positions(positions) / self.r0, self.rho)
+        return self.epsilon * energy, self.epsilon / self.r0 * gradient
+
+    def atom_energies(self, positions: Any) -> Floats:
+        """Half of the energy of each atom's pairs, so that they add up to the cluster's."""
+        points = checked_positions(positions)
+        rows = (np.linalg.norm(points - point, axis=1) for point in points)
+        return np.array([self(distances[distances > 0]).sum() / 2 for distances in rows])
+
+    def fitted_to(self, positions: Any) -> Self:
+        """This potential with the r₀ that gives a structure its lowest energy, whatever its length unit."""
+        from scipy.optimize import minimize_scalar
+
+        points = checked_positions(positions)
+        bond = bond_length(points)
+        fit = minimize_scalar(
+            lambda ratio: energy_and_gradient(points / (ratio * bond), self.rho)[0],
+            bounds=(0.6, 1.6),
+            options={"xatol": 1e-9},
+        )
+        return replace(self, r0=fit.x * bond)  # type: ignore[type-var]
+
+    # What ASE asks of a calculator. Inheriting it would import ASE with every use of the engine.
+
+    def get_potential_energy(self, atoms: Any, force_consistent: bool = False) -> float:
+        return self.energy_and_gradient(atoms)[0]
+
+    def get_potential_energies(self, atoms: Any) -> Floats:
+        return self.atom_energies(atoms)
+
+    def get_forces(self, atoms: Any) -> Floats:
+        return -self.energy_and_gradient(atoms)[1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LennardJones(PairPotential):
+    """V(r) = ε[(r₀/r)¹² − 2(r₀/r)⁶], thesis (4.5), with no cutoff. The usual σ is r₀ / 2^(1/6)."""
+
+    epsilon: float = 1.0
+    r0: float = 1.0
+    rho = LENNARD_JONES
+
+
+@dataclass(frozen=True)
+class Morse(PairPotential):
+    """V(r) = ε[(1 − exp ρ(1 − r/r₀))² − 1], thesis (4.7). A larger ρ narrows the well."""
+
+    rho: float = 6.0
+    _: KW_ONLY
+    epsilon: float = 1.0
+    r0: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rho > _MAX_RHO:
+            raise InputError(f"rho can be at most {_MAX_RHO}, not {self.rho:g}: the energy would overflow.")

@@ -1,0 +1,58 @@
+"""Multistart (thesis §4.3.2): a local search from one random point after another."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import require_count
+from interplay.engines.core.executors import Executor
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report, child_generators
+
+
+class Start(NamedTuple):
+    point: Floats | None
+    """None asks for a random one."""
+    rng: np.random.Generator
+
+    def draw(self, problem: Problem) -> Floats:
+        return problem.sample(self.rng) if self.point is None else self.point
+
+
+def starts(first: Floats | None, rng: np.random.Generator) -> Iterator[Start]:
+    """The user's start, if any, and then random ones without end."""
+    return map(Start, chain([first], repeat(None)), child_generators(rng))
+
+
+def in_reports(step: str, minima: Iterable[Minimum], problem: Problem) -> Iterator[Report]:
+    waiting = iter(minima)
+    while batch := tuple(islice(waiting, problem.searches_per_report)):
+        yield Report(step, batch)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multistart:
+    """Its steps are "start" and, in a subclass that goes on from each minimum, "improve"."""
+
+    max_starts: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_starts is not None:
+            require_count("max_starts", self.max_starts)
+
+    def search(
+        self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
+    ) -> Iterator[Report]:
+        return executor.stream(self._line, problem, islice(starts(start, rng), self.max_starts))
+
+    def _line(self, problem: Problem, start: Start) -> Iterator[Report]:
+        relaxed = problem.descend(start.draw(problem))
+        yield Report("start", (relaxed,))
+        for minimum in self._improve(problem, relaxed, start.rng):
+            yield Report("improve", (minimum,))
+
+    def _improve(self, problem: Any, relaxed: Minimum, rng: np.random.Generator) -> Iterator[Minimum]:
+        return iter(())
