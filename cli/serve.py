@@ -1,19 +1,19 @@
 """`interplay serve`: `panel serve` on the dashboard, bound to this machine unless told otherwise."""
 
 import argparse
+import os
 import socket
 from importlib.resources import files
 
+from panel.command.serve import Serve
+
+from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost")
 
 
-def serve(arguments: argparse.Namespace) -> None:
-    from panel.command.serve import Serve
-
-    from interplay.dashboard.warm_up import start_warm_up
-
+def run(arguments: argparse.Namespace) -> None:
     address, port = arguments.address, arguments.port
     try:
         socket.create_server((address, port)).close()
@@ -33,11 +33,13 @@ def serve(arguments: argparse.Namespace) -> None:
             app,
             f"--address={address}",
             f"--port={port}",
-            "--log-level=warning",
+            "--log-level=warning", 
             *origins,
             *arguments.panel_options,
         ]
     )
+    if arguments.spark:
+        os.environ["INTERPLAY_SPARK"] = arguments.spark
     start_warm_up()
     print(f"Interplay is at http://{address}:{port}/app (Ctrl+C stops it)", flush=True)
     command.invoke(options)

@@ -68,11 +68,11 @@ def app_from_address(app_class: type[LiveApp]) -> LiveApp:
         settings.assign(app, {name: _argument(name) for name in given})
     except InputError as error:
         app.presenter.refusal = f"This link has a setting that the page cannot take. {error}"
+    app.presenter.instrument.session_id = pn.state.curdoc.session_context.id
     return app
 
 
 def make_page() -> pmui.Page:
-    pn.config.reconnect = True
     key = _argument("page")
     page = template(app_from_address(PAGES[key].load()).__panel__() if key in PAGES else Home(), key)
     start_warm_up()

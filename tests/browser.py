@@ -1,5 +1,6 @@
 """Drives a served page in Chromium as a user would."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -9,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-PATIENCE_SECONDS = 180  # a first run compiles
+PATIENCE_SECONDS = float(os.environ.get("INTERPLAY_PATIENCE", 180))  # a first run compiles
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 CHROMIUM_FLAGS = ["--enable-unsafe-swiftshader", "--disable-quic"]  # WebGL without a GPU
 
@@ -65,6 +66,13 @@ class Visitor:
         self.state = self.page.locator(".state")
         self.verdict = self.page.locator(".verdict")
         self.alert = self.page.locator(".alert")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_error):
+        self.page.close()
+        assert not self.problems, self.problems
 
     def _refuse(self, route):
         self.problems.append(f"outside request: {route.request.url}")

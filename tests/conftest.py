@@ -42,7 +42,5 @@ def server(browser):
 @pytest.fixture
 def visitor(browser, server):
     """A tab on the served dashboard. The test fails on a console error or an outside request."""
-    visitor = Visitor(browser, f"{server}/app")
-    yield visitor
-    visitor.page.close()
-    assert visitor.problems == []
+    with Visitor(browser, f"{server}/app") as visitor:
+        yield visitor

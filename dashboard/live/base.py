@@ -10,6 +10,7 @@ from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.live.player import Player
 from interplay.dashboard.live.presenter import Presenter
 from interplay.dashboard.live.view import View
+from interplay.dashboard.display import prepare_notebook
 from interplay.engines.core.runs import Snapshot
 
 _FRAME_SETTINGS = ("lesson", "present", "hide")
@@ -111,7 +112,7 @@ class LiveApp(pn.viewable.Viewer):
 
     def _notify(self) -> None:
         if self._presenter:
-            self._presenter.pacer.request()
+            self._presenter.notify()
 
     def _on_change(self, *events: param.parameterized.Event) -> None:
         if all(event.name in (*self.view_settings, *_FRAME_SETTINGS) for event in events):
@@ -126,7 +127,6 @@ class LiveApp(pn.viewable.Viewer):
         return instrument
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        if not pn.extension._loaded:
-            pn.extension(inline=True)  # inline, so that a notebook needs no network either
+        prepare_notebook()
         self.presenter.instrument.param.update(sizing_mode="stretch_width", height=680)
         return super()._repr_mimebundle_(include, exclude)

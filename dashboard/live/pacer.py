@@ -24,33 +24,38 @@ class Pacer:
         self._loaded = False
         pn.state.onload(self._on_load)  # Panel drops what is painted before then
 
-    def request(self) -> None:
-        """Ask for a frame, from any thread."""
-        if not self._wanted:
+    def request(self, urgent: bool = False) -> None:
+        """Ask for a frame. An urgent one waits for the browser only, not for the frame rate."""
+        if urgent:
+            self._due = 0.0
+        if urgent or not self._wanted:
             self._wanted = True
-            if self._loop and not self._loop.is_closed():
-                self._loop.call_soon_threadsafe(self._schedule)
+            self._wake()
 
     def hurry(self, within: float = 0.0) -> None:
         """Answer the user, whatever the browser is still painting."""
         self._due, self._wanted, self._browser_busy = time.monotonic() + within, True, False
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-        self._schedule()
+        self._wake()
 
     def acknowledge(self) -> None:
         """The browser has painted the last frame."""
         self._browser_busy = False
-        self._schedule()
+        self._wake()
 
     def _on_load(self) -> None:
         self._loaded = True
-        self._schedule()
+        self._wake()
 
-    def _schedule(self) -> None:
-        if self._loop and self._loaded and self._wanted and not self._browser_busy and not self._timer:
-            self._timer = self._loop.call_later(self._due - time.monotonic(), self._dispatch)
+    def _wake(self) -> None:
+        """Workers call from their own threads, and so does Jupyter."""
+        if self._loop and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self._schedule, self._loop)
+
+    def _schedule(self, loop: asyncio.AbstractEventLoop) -> None:
+        if self._loaded and self._wanted and not self._browser_busy:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = loop.call_later(self._due - time.monotonic(), self._dispatch)
 
     def _dispatch(self) -> None:
         self._timer, self._browser_busy = None, True

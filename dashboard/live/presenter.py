@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
-from interplay.dashboard.live import compiling, settings
+from interplay.dashboard.live import settings
+from interplay.engines.core import compiling
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.pacer import Pacer
 from interplay.dashboard.live.replay import replay_html
@@ -50,6 +51,12 @@ class Presenter:
     def await_new_run(self) -> None:
         self._stale = True
         self.pacer.hurry(within=_GRACE_SECONDS)
+
+    def notify(self) -> None:
+        """The run has news. Neither its first picture nor its result is kept waiting."""
+        run = self._player.run
+        is_first = self._shown is None and not self._stale
+        self.pacer.request(urgent=is_first or (run is not None and run.finished and not self._player.paced))
 
     def receive(self, message: dict[str, Any]) -> None:
         if message["type"] == "painted":

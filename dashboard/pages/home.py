@@ -9,7 +9,7 @@ from panel.custom import JSComponent
 
 from interplay.dashboard.assets import STATIC, read_assets
 from interplay.dashboard.catalog import PAGES
-from interplay.dashboard.live import compiling
+from interplay.engines.core import compiling
 
 _CARDS = [
     {

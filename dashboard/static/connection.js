@@ -1,4 +1,5 @@
 const ANSWER_TIMEOUT_MS = 500
+const RETRY_MS = 1500
 const REPLAY_FRAME_MS = 160
 
 // To Python. A drag sends its latest value each time the previous one has been answered.
@@ -88,8 +89,18 @@ function keepSession(model, view, link, alert) {
     timer = setTimeout(writeAddress, 150)
   })
   addEventListener("pagehide", () => link.send({type: "stop"}))
+
+  // Loading the address with the session's id resumes the session, uploads included. If the server has
+  // forgotten it, the settings in the address repeat the run.
+  const resume = async () => {
+    const served = await fetch("static/js/bokeh.min.js", {method: "HEAD", cache: "no-store"}).catch(() => null)
+    if (!served?.ok) return setTimeout(resume, RETRY_MS)
+    const address = new URL(location)
+    address.searchParams.set("bokeh-session-id", model.session_id)
+    location.replace(address)
+  }
   view.model.document.on_event("connection_lost", () => {
     Object.assign(alert, {hidden: false, textContent: "The connection is lost. Trying again…"})
+    setTimeout(resume, RETRY_MS) // not at once: leaving the page closes the connection too
   })
-  view.model.document.on_event("client_reconnected", () => link.send({type: "hello"}))
 }

@@ -57,7 +57,7 @@ function readout(model) {
 
 export function render({model, view}) {
   const live = model.replay_position === null
-  const served = live && document.documentElement.dataset.themeManaged === "true"
+  const served = Boolean(model.session_id)
   const alert = h("p", {className: "alert", role: "alert", hidden: true})
   const showStatus = (answered) => {
     const status = link.status()
@@ -65,7 +65,7 @@ export function render({model, view}) {
     alert.textContent = status.error || status.notice || ""
     alert.hidden = !alert.textContent
     alert.classList.toggle("bad", Boolean(status.error))
-    element.dataset.frame = status.frame ?? status.position
+    element.dataset.count = status.count
     element.dataset.stale = Boolean(status.error) && !status.count
     if (answered) side.update() // a refused value springs back
   }

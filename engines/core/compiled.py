@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
+from interplay.engines.core import compiling  # noqa: F401  (it announces the first compilation)
 from interplay.engines.core.arrays import Floats
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -1,0 +1,28 @@
+"""`interplay cluster`."""
+
+from argparse import Namespace
+
+from interplay.cli.console import report
+from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
+from interplay.engines.data.files import check_output
+from interplay.engines.data.records import cluster_record
+from interplay.engines.data.structures import read_structure, structure_format, write_structure
+from interplay.engines.geometry import LennardJones, Morse, iter_find_cluster
+
+
+def run(arguments: Namespace) -> None:
+    out, rho = arguments.out, arguments.morse
+    if out:
+        check_output(out, *filter(None, [arguments.start]))
+        structure_format(out)
+    potential = LennardJones() if rho is None else Morse(rho=rho)
+    start = arguments.start and read_structure(arguments.start)
+    result = best_reached(iter_find_cluster(arguments.n, potential, start=start, **search_options(arguments)))
+    if out:
+        write_structure(out, result.to_ase())
+
+    record = cluster_record(arguments.n, rho)
+    name = "Lennard-Jones" if rho is None else f"Morse, ρ = {rho:g}"
+    facts = {"n": arguments.n, "potential": name, "energy": result.energy, "positions": result.positions}
+    lines = [f"{arguments.n} atoms, {name}: energy {result.energy:.6f}"]
+    report(arguments, facts | search_facts(result, record), lines + search_lines(result, result.energy, record))
