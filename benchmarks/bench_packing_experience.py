@@ -1,5 +1,6 @@
 """Circle packing: what experience saves"""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,10 +31,10 @@ def plain_trials(n: int, n_trials: int) -> list[list[Stage]]:
         trial = state.detail.trial
         if state.step == "start":
             trials.append([])
-        if state.step in ("start", "accept") or len(state.detail.finished) > n_finished:
+        if state.step in ("start", "accept") or state.detail.n_trials > n_finished:
             fingerprint = tuple(state.problem.fingerprint(trial.current.point).round(ExpMBH.decimals))
             trials[-1].append(Stage(trial.n_local_searches, fingerprint, -trial.current.value))
-        n_finished = len(state.detail.finished)
+        n_finished = state.detail.n_trials
     return trials
 
 
@@ -47,47 +48,46 @@ def experienced_ends(trials: list[list[Stage]]) -> list[Stage]:
     return ends
 
 
-def hits_per_search(ends: list[Stage], goal: float) -> float:
-    return sum(end.radius >= goal - 1e-11 for end in ends) / sum(end.n_local_searches for end in ends)
+def searches_per_hit(ends: list[Stage], goal: float) -> float:
+    """L̄ of (4.13)."""
+    n_hits = sum(end.radius >= goal - 1e-11 for end in ends)
+    return sum(end.n_local_searches for end in ends) / n_hits if n_hits else math.inf
 
 
-def measure_gains(n: int, counts: tuple[int, ...]) -> dict[str, object]:
-    trials = plain_trials(n, max(counts))
-    plain = [stages[-1] for stages in trials]
-    best = max(end.radius for end in plain)
+def compare(trials: list[list[Stage]], count: int, goal: float) -> tuple[float, float]:
+    """L̄ for MBH and for ExpMBH, over the first `count` trials of every order."""
     rng = np.random.default_rng(SEED)
-    orders = [rng.permutation(len(trials)) for _ in range(N_PERMUTATIONS)]
-    gains = []
-    for count in counts:
-        ratios = [
-            hits_per_search([plain[i] for i in order[:count]], best)
-            / hits_per_search(experienced_ends([trials[i] for i in order[:count]]), best)
-            for order in orders
-        ]
-        gains.append(100 * (1 - np.mean(ratios)))
-    record = packing_record(n)
-    return {
-        "gains": gains,
-        "plain": 1 / hits_per_search(plain, best),
-        "experienced": 1 / hits_per_search(experienced_ends(trials), best),
-        "is_record": record is not None and best >= record.value - 1e-11,
-    }
+    plain, experienced = [], []
+    for _ in range(N_PERMUTATIONS):
+        chosen = [trials[i] for i in rng.permutation(len(trials))[:count]]
+        plain += [stages[-1] for stages in chosen]
+        experienced += experienced_ends(chosen)
+    return searches_per_hit(plain, goal), searches_per_hit(experienced, goal)
 
 
 def run(bench: Bench) -> Iterator[Table]:
     sizes, counts = ((30,), (10, 25, 50)) if bench.quick else ((30, 35, 40, 45, 50, 62), (100, 250, 1000))
-    results = {n: bench.measure(f"gain {n}", measure_gains, n, counts) for n in sizes}
-    means = np.mean([result["gains"] for result in results.values()], axis=0)
+    rows, gains = [], []
+    for n in sizes:
+        stored = bench.measure(f"trials {n}", plain_trials, n, counts[-1])
+        trials = [[Stage(made, tuple(features), radius) for made, features, radius in row] for row in stored]
+        best, record = max(stages[-1].radius for stages in trials), packing_record(n)
+        costs = [compare(trials, count, best) for count in counts]
+        gains.append([100 * (1 - experienced / plain) for plain, experienced in costs])
+        rows.append(
+            [n, "yes" if record and best >= record.value - 1e-11 else "no"]
+            + [f"{cost:,.1f}" for cost in costs[-1]]
+            + [f"{gain:.1f}%" if math.isfinite(gain) else "no hit" for gain in gains[-1]]
+        )
+    last = [row[-1] for row in gains]
     yield Table(
         "ExpMBH's gain (4.14)",
         "As in thesis §4.2.2: plain MBH trials (K = 1000, max_no_improves = 100) are run once and cut where "
-        f"experience would have cut them, in {N_PERMUTATIONS} random orders. L̄ is local searches per hit (4.13).",
+        f"experience would have cut them. Searches and hits are pooled over {N_PERMUTATIONS} random orders. "
+        "L̄ is local searches per hit (4.13), over all trials; a hit is the best radius that MBH reached.",
         ["N", "best is the record", "L̄, MBH", "L̄, ExpMBH", *(f"gain, {count} trials" for count in counts)],
-        [
-            [n, "yes" if r["is_record"] else "no", f"{r['plain']:.0f}", f"{r['experienced']:.1f}"]
-            + [f"{gain:.1f}%" for gain in r["gains"]]
-            for n, r in results.items()
-        ],
-        f"Mean gain at {counts[-1]} trials: **{means[-1]:.1f}%**. The thesis has {THESIS_GAIN}% at 1000 trials, "
-        "over all of N = 30–100; it finds the gain larger on small sizes, such as these.",
+        rows,
+        f"Gain at {counts[-1]} trials: mean **{np.mean(last):.1f}%**, median {np.median(last):.1f}%. "
+        f"The thesis has a mean of {THESIS_GAIN}% at 1000 trials over all of N = 30–100, and finds the gain "
+        "larger on small sizes such as these.",
     )

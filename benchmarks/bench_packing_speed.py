@@ -80,8 +80,8 @@ def run(bench: Bench) -> Iterator[Table]:
     results = {n: bench.measure(f"slsqp {n}", compare, n, count) for n, count in starts.items()}
     yield Table(
         "One polished local search",
-        "From a local optimum shaken by ±0.3 diameters, medians in processor time. SciPy's SLSQP has exact Jacobians "
-        "and only the pairs within 1.8 diameters.",
+        "From a local optimum shaken by ±0.3 diameters, medians in processor time. "
+        "SciPy's SLSQP has exact Jacobians and only the pairs within 1.8 diameters.",
         ["N", "ours, ms", "SLSQP, ms", "ratio", "radius, ours", "radius, SLSQP"],
         [
             [n, f"{1e3 * r['ours']:.2f}", f"{1e3 * r['theirs']:.0f}", f"{r['theirs'] / r['ours']:.0f}×"]

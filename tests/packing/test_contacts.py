@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial import Delaunay
+from scipy.spatial.distance import pdist
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry.packing import Packing, analyze_packing, pack_circles
 from interplay.engines.geometry.packing.containers import CONTAINERS
+from interplay.engines.geometry.packing.settle import iter_settle
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +39,10 @@ def test_the_fingerprint_ignores_rotation_mirroring_and_numbering(best_62):
 
 
 def test_fixed_discs_lie_inside_their_hulls(best_62):
+    owners, corners = best_62.hulls
     for disc in np.flatnonzero(~best_62.rattlers):
-        assert Delaunay(best_62.hull(disc)).find_simplex(best_62.centers[disc]) >= 0
-        assert len(best_62.hull(disc)) == best_62.contacts[disc]
+        assert Delaunay(corners[owners == disc]).find_simplex(best_62.centers[disc]) >= 0
+        assert len(corners[owners == disc]) == best_62.contacts[disc]
 
 
 def test_a_disc_held_only_by_rattlers_is_one():
@@ -48,7 +51,7 @@ def test_a_disc_held_only_by_rattlers_is_one():
     packing = Packing(centers, 1 / 3, CONTAINERS["circle"])
     assert packing.rattlers.all()
     assert packing.n_contacts == 0
-    assert len(packing.hull(1)) == 2
+    assert np.bincount(packing.hulls[0]).tolist() == [0, 2, 2, 2, 2]
 
 
 def test_three_contacts_on_one_side_do_not_fix_a_disc():
@@ -88,3 +91,21 @@ def test_exports_hold_the_exact_discs(best_62):
     drawn = [[float(circle.get(name)) for name in ("cx", "cy", "r")] for circle in circles]
     assert np.array_equal(drawn, best_62.to_frame()[["x", "y", "radius"]])
     assert sum("stroke-dasharray" in circle.attrib for circle in circles) == 2
+
+
+@pytest.mark.parametrize("columns", [["a", "b"], ["number", "a", "b"], ["number", "Y ", "weight", "X"]])
+def test_a_table_gives_its_coordinate_columns(best_62, columns):
+    x, y = best_62.centers.T
+    table = pd.DataFrame({"number": range(1, 63), "a": x, "b": y, "X": x, "Y ": y, "weight": 2.0})
+    assert analyze_packing(table[columns]).centers == pytest.approx(best_62.centers, abs=1e-12)
+    with pytest.raises(InputError, match="name them x and y"):
+        analyze_packing(table[["a", "b", "weight"]])
+
+
+def test_a_nudged_disc_settles_back_and_a_dropped_one_finds_room():
+    packing = pack_circles(19, max_local_searches=200).packing
+    *_, nudged = iter_settle(packing, 3, packing.centers[3] + 0.03)
+    assert nudged.packing.radius == pytest.approx(packing.radius, abs=1e-13)
+    first, *_, dropped = iter_settle(packing, 3, packing.centers[7])
+    assert first.centers[3] == pytest.approx(packing.centers[7])
+    assert pdist(dropped.centers).min() >= 2 * dropped.packing.radius - 1e-15 > 0.35

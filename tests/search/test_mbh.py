@@ -63,6 +63,11 @@ def test_experience_can_be_handed_to_a_later_search():
     assert all(trial.cut_short for trial in second.finished)
 
 
+def test_a_long_search_keeps_its_counts_but_not_all_its_trials():
+    visited, state = run(ExpMBH(max_no_improves=2, max_trials=1200))
+    assert (state.n_trials, state.n_local_searches, len(state.finished)) == (1200, len(visited), 1000)
+
+
 def test_workers_do_not_change_what_experience_cuts():
     method = ExpMBH(max_no_improves=40, max_trials=30)
     assert run(method, Threads(3))[0] == run(method)[0]

@@ -13,7 +13,8 @@ from interplay.engines.core.errors import InputError, require_count, require_pos
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
 from interplay.engines.geometry.packing.contacts import CONTACT_TOLERANCE, Packing
-from interplay.engines.geometry.packing.containers import MAX_DISCS, container_named
+from interplay.engines.geometry.packing.containers import container_named
+from interplay.engines.geometry.packing.coordinates import MAX_DISCS
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.threshold import ThresholdSearch
 from interplay.engines.geometry.search.driver import Budget, SearchState, follow
@@ -54,7 +55,7 @@ class PackingResult(SearchState):
         return self.packing.rattlers
 
     def __repr__(self) -> str:
-        return f"<{self.packing!r}, after {self.n_local_searches:,} local searches>"
+        return f"PackingResult({self.packing!r}, n_local_searches={self.n_local_searches})"
 
     def _repr_svg_(self) -> str:
         return self.packing.to_svg()

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CONTACT_TOLERANCE = 1e-9
-_COUNTED_CLASSES = ("rattler", "3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")
-FINGERPRINT_FEATURES = ("shape factor", *_COUNTED_CLASSES)
+_COUNTED_CLASSES = ("3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")
+FINGERPRINT_FEATURES = ("shape factor", "rattlers", *_COUNTED_CLASSES)
 _STRAIGHT = math.pi - 1e-10
 
 
@@ -72,27 +72,26 @@ class Packing:
     @cached_property
     def classes(self) -> list[str]:
         """For each disc, its class in Figure 4.1: "rattler", "4 contacts", "wall + 2" and so on."""
-        return [
-            "rattler" if not count else f"wall + {count - walls}" if walls else f"{count} contacts"
-            for count, walls in zip(self.contacts.tolist(), self.wall_contacts.tolist(), strict=True)
-        ]
+        return list(map(_class_name, self.contacts.tolist(), self.wall_contacts.tolist()))
 
     @property
     def fingerprint(self) -> Floats:
         """The seven `FINGERPRINT_FEATURES`."""
         least, greatest = np.linalg.eigvalsh(self.centers.T @ self.centers)
         counts = [self.classes.count(name) for name in _COUNTED_CLASSES]
-        return np.array([max(least, 0.0) / greatest if greatest else 1.0, *counts])
+        return np.array([max(least, 0.0) / greatest if greatest else 1.0, self.rattlers.sum(), *counts])
 
-    def hull(self, disc: int) -> Floats:
-        """The polygon of Figure 4.2: the centres of the neighbours that the disc was tested against.
+    @property
+    def hulls(self) -> tuple[Ints, Floats]:
+        """The polygons of Figure 4.2, corner by corner: whose each corner is, and where.
 
-        A wall stands in as the disc's mirror image. The disc is fixed if its centre is strictly inside.
+        The corners are the neighbours that a disc was last tested against; a wall is the disc's mirror image.
         """
-        discs, other, angle = self._touches
+        disc, other, angle = self._touches
         freed = self._freed_in_round
-        angles = angle[(discs == disc) & (np.where(other < 0, np.inf, freed[other.clip(0)]) >= freed[disc])]
-        return self.centers[disc] + 2 * self.radius * np.c_[np.cos(angles), np.sin(angles)]
+        tested = (other < 0) | (freed[other.clip(0)] >= freed[disc])
+        corners = self.centers[disc] + 2 * self.radius * np.c_[np.cos(angle), np.sin(angle)]
+        return disc[tested], corners[tested]
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd  # slow to import
@@ -108,7 +107,7 @@ class Packing:
     _repr_svg_ = to_svg
 
     def __repr__(self) -> str:
-        return f"{len(self.centers)} discs of radius {self.radius:.12f} in the unit {self.container.name}"
+        return f"Packing(n={len(self.centers)}, radius={self.radius:.12f}, container={self.container.name!r})"
 
     @cached_property
     def _touches(self) -> _Touches:
@@ -131,8 +130,8 @@ class Packing:
         if n <= 2 and self._touches.disc.size >= n * n:
             return freed  # held by the curve of the wall, which the hull test cannot see
         for round_ in range(n):
-            disc, _, angle = (column[self._between(np.isinf(freed))] for column in self._touches)
-            loose = np.isinf(freed) & ~_surrounded(disc, angle, n)
+            left = self._between(np.isinf(freed))
+            loose = np.isinf(freed) & ~_surrounded(self._touches.disc[left], self._touches.angle[left], n)
             if not loose.any():
                 break
             freed[loose] = round_
@@ -145,6 +144,13 @@ class Packing:
     def _between(self, fixed: Bools) -> Bools:
         disc, other, _ = self._touches
         return fixed[disc] & ((other < 0) | fixed[other.clip(0)])
+
+
+def _class_name(n_contacts: int, n_walls: int) -> str:
+    """Only a wide tolerance can give more neighbours than the last classes name."""
+    if not n_contacts:
+        return "rattler"
+    return f"wall + {min(n_contacts - n_walls, 4)}" if n_walls else f"{min(n_contacts, 6)} contacts"
 
 
 def _surrounded(disc: Ints, angle: Floats, n: int) -> Bools:

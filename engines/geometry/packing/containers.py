@@ -2,20 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
+from interplay.engines.geometry.packing.coordinates import read_centers
 from interplay.engines.geometry.packing.links import Region, spacing, spread
-
-MAX_DISCS = 10_000
 
 
 @dataclass(frozen=True)
 class Container:
-    name: str
+    name: Literal["circle", "square"]
     half_width: float
     area: float
 
@@ -43,7 +43,7 @@ class Container:
 
     def adopt(self, coordinates: ArrayLike) -> Floats:
         """A user's centres, in any unit and about any origin, moved and scaled to fill `region(N)`."""
-        points = _read_points(coordinates)
+        points = read_centers(coordinates)
         points -= (points.min(axis=0) + points.max(axis=0)) / 2
         if len(points) == 1:
             return points
@@ -62,19 +62,6 @@ def container_named(name: str) -> Container:
     if not isinstance(name, str) or name not in CONTAINERS:
         raise InputError(f'container must be "circle" or "square", not {name!r}.')
     return CONTAINERS[name]
-
-
-def _read_points(coordinates: ArrayLike) -> Floats:
-    try:
-        points = np.array(coordinates, dtype=float, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The centres must be numbers, x and y for each disc: {error}") from error
-    if points.ndim != 2 or points.shape[1] != 2 or not 1 <= len(points) <= MAX_DISCS:
-        raise InputError(f"The centres must be 1 to {MAX_DISCS:,} rows of x and y, not shape {points.shape}.")
-    if not np.isfinite(points).all():
-        row = np.flatnonzero(~np.isfinite(points).all(axis=1))[0] + 1
-        raise InputError(f"The centre in row {row} is missing or infinite.")
-    return points
 
 
 def _enclosing_center(points: Floats) -> Floats:

@@ -7,11 +7,10 @@ if TYPE_CHECKING:
 
 # Blues inside and ambers at the wall, darker with more contacts: they stay apart under colour blindness.
 CLASS_COLORS = {
-    "2 contacts": "#e3eef8",
     "3 contacts": "#bcdcf5",
-    "4 contacts": "#74b3e3",
-    "5 contacts": "#357fc4",
-    "6 contacts": "#1f4e96",
+    "4 contacts": "#82bce8",
+    "5 contacts": "#4f96d4",
+    "6 contacts": "#2f6bb3",
     "wall + 0": "#fff3cf",
     "wall + 1": "#fde8a6",
     "wall + 2": "#f5c257",

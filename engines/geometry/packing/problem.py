@@ -51,7 +51,7 @@ class PackingProblem:
         if spacing(point.ravel()) > _NEARLY_JAMMED * self.tight_diameter:
             return self._polished(point, 1e-5, 0)
         discs = soft_discs(self.region, self.n, self.tight_diameter)
-        point = point + self._nudge
+        point = point + self.nudge
         n_evaluations = relax(discs, point.ravel(), 1e-4, 2000)[1]
         return self.harden(discs, point, n_evaluations)
 
@@ -74,6 +74,6 @@ class PackingProblem:
         return Minimum(-self.container.radius_for(point), point, n_evaluations + n_steps)
 
     @cached_property
-    def _nudge(self) -> Floats:
+    def nudge(self) -> Floats:
         """Discs that coincide, or lie in a line, would never part without it."""
         return np.random.default_rng(0).normal(0, 1e-4, (self.n, 2))

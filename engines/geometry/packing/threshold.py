@@ -60,26 +60,26 @@ class ThresholdSearch:
         if not isinstance(problem, PackingProblem):
             raise InputError("ThresholdSearch packs discs; it cannot search for clusters.")
         members: list[_Member] = []
-        finished: tuple[Trial, ...] = ()
+        state, starts = HoppingState(), cycle(STARTS)
         if start is not None:
             members = [_Member(first := problem.descend(start))]
-            yield Report("start", (first,), HoppingState(Trial(first), finished))
-        starts = cycle(STARTS)
+            state = state.after(Trial(first))
+            yield Report("start", (first,), state)
         while True:
             origins: list[Minimum | Start] = [member.minimum for member in members]
             origins += islice(starts, 2 * self.population - len(members))
-            tasks = map(_Task, origins, rng.spawn(len(origins)))
-            for report in executor.stream(self._trial, problem, tasks):
-                finished += (report.detail,) if report.step == "end" else ()
-                yield replace(report, detail=HoppingState(report.detail, finished))
-            members = self._survivors(members, finished[-len(origins) :], problem.resolution)
+            reached = []
+            for report in executor.stream(self._trial, problem, map(_Task, origins, rng.spawn(len(origins)))):
+                if report.step == "end":
+                    state = state.after(report.detail)
+                    reached.append(report.detail.current)
+                yield replace(report, detail=replace(state, trial=report.detail))
+            members = self._survivors(members, reached, problem.resolution)
 
-    def _survivors(
-        self, members: list[_Member], walks: tuple[Trial, ...], resolution: float
-    ) -> list[_Member]:
-        candidates = [_Member(walk.current) for walk in walks]
+    def _survivors(self, members: list[_Member], reached: list[Minimum], resolution: float) -> list[_Member]:
+        candidates = [_Member(minimum) for minimum in reached]
         for place, member in enumerate(members):
-            if walks[place].current.value > member.minimum.value - resolution:
+            if reached[place].value > member.minimum.value - resolution:
                 candidates[place] = _Member(member.minimum, member.n_failures + 1)
         distinct: list[_Member] = []
         for candidate in candidates:

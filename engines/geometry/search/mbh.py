@@ -28,17 +28,34 @@ class Trial:
     cut_short: bool = False
 
 
+_NO_TRIAL = Trial(Minimum(np.inf, np.empty(0)), n_local_searches=0)
+
+
 @dataclass(frozen=True, eq=False)
 class HoppingState:
-    trial: Trial
-    finished: tuple[Trial, ...]
+    trial: Trial = _NO_TRIAL
     experience: frozenset[Fingerprint] = frozenset()
+    finished: tuple[Trial, ...] = ()
+    """The latest thousand at most. The counts below cover every finished trial."""
+    n_trials: int = 0
+    n_local_searches: int = 0
+    n_spared: int = 0
 
     @property
     def gain(self) -> float:
         """The percentage of local searches spared so far: (4.14), if no cut trial would have improved."""
-        spared = sum(trial.n_spared for trial in self.finished)
-        return 100 * spared / max(1, spared + sum(trial.n_local_searches for trial in self.finished))
+        return 100 * self.n_spared / max(1, self.n_spared + self.n_local_searches)
+
+    def after(self, trial: Trial) -> "HoppingState":
+        """The state once this trial has finished."""
+        return HoppingState(
+            trial,
+            self.experience if trial.fingerprint is None else self.experience | {trial.fingerprint},
+            (*self.finished[-999:], trial),
+            self.n_trials + 1,
+            self.n_local_searches + trial.n_local_searches,
+            self.n_spared + trial.n_spared,
+        )
 
 
 class _Task(NamedTuple):
@@ -73,28 +90,23 @@ class MBH:
         self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
     ) -> Iterator[Report]:
         """Run trial after trial, and carry the experience from each to the next."""
-        experience = self._first_experience()
-        finished: tuple[Trial, ...] = ()
+        state = HoppingState(experience=self._first_experience())
         starts = islice(chain([start], repeat(None)), self.max_trials)
-        tasks = (_Task(*pair, experience) for pair in zip(starts, child_generators(rng), strict=False))
+        tasks = (_Task(*pair, state.experience) for pair in zip(starts, child_generators(rng), strict=False))
         running = False
         for report in executor.stream(self._trial, problem, tasks):
             trial: Trial = report.detail
             running = running or report.step == "start"
-            if not running:
+            if not running:  # its worker started early, knew less, and went on past the cut
                 yield Report("known")
                 continue
-            yield replace(report, detail=HoppingState(trial, finished, experience))
-            # A worker that started early knew less than this, and may go on: its surplus is dropped above.
-            if trial.fingerprint in experience:
+            yield replace(report, detail=replace(state, trial=trial))
+            if trial.fingerprint in state.experience:
                 n_left = self.max_iterations + 1 - trial.n_local_searches
                 trial = replace(trial, cut_short=True, n_spared=min(self.max_no_improves + 1, n_left))
             if trial.cut_short or report.step == "end":
-                running, finished = False, (*finished, trial)
-                if trial.fingerprint is not None:
-                    experience |= {trial.fingerprint}
-                step = "known" if trial.cut_short else "end"
-                yield Report(step, detail=HoppingState(trial, finished, experience))
+                running, state = False, state.after(trial)
+                yield Report("known" if trial.cut_short else "end", detail=state)
 
     def _trial(self, problem: Problem, task: _Task) -> Iterator[Report]:
         """Algorithms 5 and 6. Rejected hops are reported in batches."""

@@ -1,0 +1,41 @@
+"""Move one disc by hand, and follow the local search that comes after."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.runs import Snapshot, StopReason
+from interplay.engines.geometry.packing.contacts import Packing
+from interplay.engines.geometry.packing.overlap import relax, soft_discs
+from interplay.engines.geometry.packing.problem import PackingProblem
+
+_N_FRAMES = 24
+_SWELLING = 1.005
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Settling(Snapshot):
+    centers: Floats
+    """Until the last snapshot the discs overlap."""
+    packing: Packing
+    """The packing before the move; in the last snapshot, the new one."""
+
+
+def iter_settle(packing: Packing, disc: int, position: tuple[float, float]) -> Iterator[Settling]:
+    """Put a disc at `position`, let soft discs push each other apart ("relax"), then "polish"."""
+    n, half_width = len(packing.centers), packing.container.half_width
+    if n > 1:
+        problem = PackingProblem(n, packing.container)
+        scale = problem.region.extent / (half_width - packing.radius)
+        point = scale * packing.centers + problem.nudge
+        point[disc] = scale * np.clip(position, -half_width, half_width)
+        discs = soft_discs(problem.region, n, 2 * scale * packing.radius * _SWELLING)
+        for frame in range(_N_FRAMES):
+            yield Settling(step="relax", progress=frame / _N_FRAMES, centers=point / scale, packing=packing)
+            relax(discs, point.ravel(), 1e-5, 1 + frame**3 // 200)  # slowly at first, when most happens
+        packing = problem.packing(problem.harden(discs, point, 0).point)
+    yield Settling(
+        step="polish", progress=1.0, stop_reason=StopReason.FINISHED, centers=packing.centers, packing=packing
+    )
