@@ -34,7 +34,9 @@ def hide_labels(y: ArrayLike, n_labels: int, seed: Seed = 0) -> NDArray[Any]:
     return hidden
 
 
-def gaussians(n_clusters: int, n_rows: int = 500, n_columns: int = 500, seed: Seed = 0) -> tuple[Floats, Ints]:
+def gaussians(
+    n_clusters: int, n_rows: int = 500, n_columns: int = 500, seed: Seed = 0
+) -> tuple[Floats, Ints]:
     """The sets 2gauss and 4gauss of Gieseke et al.: the classes lie ±2.5 apart on the first axis.
 
     With four clusters there is a wider gap, ±5 on the second axis, that has nothing to do with the class.
@@ -56,7 +58,9 @@ def _rings(n_rows: int, noise: float, seed: int) -> tuple[Floats, Ints]:
     return 1.5 * X, y
 
 
-def _blobs(centers: list[list[float]], classes: list[int], n_rows: int, noise: float, seed: int) -> tuple[Floats, Ints]:
+def _blobs(
+    centers: list[list[float]], classes: list[int], n_rows: int, noise: float, seed: int
+) -> tuple[Floats, Ints]:
     """Equal blobs, each of the class that `classes` gives it."""
     X, blob = datasets.make_blobs(n_rows, centers=centers, cluster_std=3 * noise, random_state=seed)
     return X, np.array(classes)[blob]

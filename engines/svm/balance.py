@@ -35,8 +35,10 @@ class Balance:
         return Balance(max(self.low - slack, 0.0), self.expected, min(self.high + slack, 1.0), self.is_given)
 
     def within(self, other: "Balance") -> "Balance":
-        low, expected, high = np.clip([self.low, self.expected, self.high], other.low, other.high)
-        return Balance(low, expected, high, self.is_given)
+        """Cut down to the other range, if that is binding."""
+        if not other.is_given:
+            return self
+        return Balance(*np.clip([self.low, self.expected, self.high], other.low, other.high).tolist())
 
     def counts(self, n_rows: int) -> tuple[int, int]:
         return round(self.low * n_rows), round(self.high * n_rows)
@@ -63,7 +65,9 @@ def _interval(share: Any, name: object) -> tuple[float, float]:
 def _position(name: object, classes: NDArray[Any]) -> int:
     """Find a class by its value, or failing that by its text, as it would be typed."""
     exact = [k for k, label in enumerate(classes.tolist()) if label == name]
-    typed = [k for k, label in enumerate(classes) if fold(name) in (fold(label), fold(label).removesuffix(".0"))]
+    typed = [
+        k for k, label in enumerate(classes) if fold(name) in (fold(label), fold(label).removesuffix(".0"))
+    ]
     if not exact and len(typed) != 1:
         raise InputError(f"r names the class “{name}”, but the classes are {quoted(classes)}.")
     return (exact or typed)[0]
@@ -72,7 +76,9 @@ def _position(name: object, classes: NDArray[Any]) -> int:
 def _intervals(r: Ratio, classes: NDArray[Any]) -> list[tuple[float, float]]:
     if not isinstance(r, Mapping):
         if len(classes) > 2:
-            raise InputError(f"With {len(classes)} classes, r must be “auto” or give the shares of {quoted(classes)}.")
+            raise InputError(
+                f"With {len(classes)} classes, r must be “auto” or give the shares of {quoted(classes)}."
+            )
         r = {classes[1]: r}
     given = {_position(name, classes): _interval(share, name) for name, share in r.items()}
     missing = [k for k in range(len(classes)) if k not in given]
@@ -89,7 +95,11 @@ def balances(r: Ratio, classes: NDArray[Any], n_labels: Ints) -> list[Balance]:
     total = n_labels.sum()
     expected = (n_labels + _PRIOR_ROWS / len(classes)) / (total + _PRIOR_ROWS)
     is_given = not (isinstance(r, str) and r == "auto")
-    ranges = _intervals(r, classes) if is_given else [betaincinv(n + 1, total - n + 1, [0.005, 0.995]) for n in n_labels]
+    ranges = (
+        _intervals(r, classes)
+        if is_given
+        else [betaincinv(n + 1, total - n + 1, [0.005, 0.995]) for n in n_labels]
+    )
     return [
         Balance(low, min(max(share, low), high), high, is_given)
         for (low, high), share in zip(ranges, expected, strict=True)

@@ -17,13 +17,14 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.runs import StopReason, drain
+from interplay.engines.core.runs import drain
 from interplay.engines.svm.balance import Balance, Ratio, apportion, balances
-from interplay.engines.svm.kernels import Expansion, Kernel, Rows, fit_kernel, spread_out
+from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel, spread_out
 from interplay.engines.svm.labelling import assign, select
 from interplay.engines.svm.problem import Iterate, Problem, cross_validate_cost
-from interplay.engines.svm.snapshots import S3VMSnapshot, merge, take_snapshot
+from interplay.engines.svm.snapshots import S3VMSnapshot, conclude, merge
 from interplay.engines.svm.solvers import FeatureSolver, GramSolver
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark, is_unlabeled, plain
 
@@ -65,7 +66,7 @@ def _guess(values: Floats, shares: list[Balance]) -> Ints:
     return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
 
 
-class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
+class BaseS3VM(Drawable, ClassifierMixin, BaseEstimator, ABC):
     """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
 
     Parameters
@@ -102,6 +103,7 @@ class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
     objective_ : P of (2.1)
     """
 
+    drawn_by = "s3vm"
     _parameter_constraints: dict[str, Any] = {
         "r": "no_validation",
         "unlabeled_weight": [Interval(Real, 0, None, closed="left")],
@@ -140,7 +142,7 @@ class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
 
     def _extend(self, problem: Problem[FeatureSolver], values: Floats) -> Iterator[Iterate]:
         """Carry the answer on a sample, as its decision `values` on all rows, over to all rows."""
-        signs = problem.label(values, problem.balance.widened(problem.n_unlabeled or 1))
+        signs = problem.label(values, problem.balance)
         yield Iterate("train", 1.0, self.unlabeled_weight, problem.train(signs, self.unlabeled_weight), signs)
 
     @property
@@ -164,27 +166,50 @@ class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
         C = cross_validate_cost(solver, codes[sample]) if self.C == "cv" else float(self.C)
         positives = [1] if len(classes) == 2 else range(len(classes))
         problems: list[Problem[Any]] = [Problem(solver, codes[sample], k, C, shares[k]) for k in positives]
-        reach = len(sample) / len(codes) if is_large else 1.0
+        reach = len(sample) / len(codes)
         for snapshot in merge(problems, [self._solve(problem) for problem in problems], 0.0, reach):
             yield snapshot
-        if is_large and (self.unlabeled_weight or (codes[sample] != UNLABELED).sum() < (codes != UNLABELED).sum()):
-            importance = np.abs(snapshot.model.coef).sum(axis=1)
-            features = FeatureSolver(kernel, X, solver.rows[np.argsort(-importance, kind="stable")], rng)
+        values = snapshot.values
+        if is_large:
+            features = FeatureSolver(X, snapshot.model, rng)
             values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
             for block in features.fill(X):
                 values[block] = snapshot.model(X[block]).reshape(-1, len(problems))
-                yield replace(snapshot, step="features", progress=reach + (halfway - reach) * block.stop / len(codes))
-            problems = [Problem(features, codes, k, C, shares[k]) for k in positives]
-            for snapshot in merge(problems, list(map(self._extend, problems, values.T)), halfway, 1.0):
-                yield snapshot
-        self.classes_, self.C_, self.gamma_, self.kernel_, self._mark = classes, C, kernel.gamma, kernel.name, mark
-        yield self._finish(codes, shares, problems, snapshot)
+                yield replace(
+                    snapshot, step="features", progress=reach + (halfway - reach) * block.stop / len(codes)
+                )
+            if self.unlabeled_weight or (np.delete(codes, sample) != UNLABELED).any():
+                problems, sample = (
+                    [Problem(features, codes, k, C, shares[k]) for k in positives],
+                    np.arange(len(codes)),
+                )
+                for snapshot in merge(problems, list(map(self._solve_all, problems, values.T)), halfway, 1.0):
+                    yield snapshot
+                values = snapshot.values
+        self.classes_, self.C_, self.gamma_, self.kernel_, self._mark = (
+            classes,
+            C,
+            kernel.gamma,
+            kernel.name,
+            mark,
+        )
+        self._model = snapshot.model.compact()
+        completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
+        snapshot = conclude(problems, snapshot, completed[sample])
+        self.objective_ = snapshot.objective
+        yield snapshot
 
     def _check(self, X: ArrayLike, y: ArrayLike) -> tuple[Rows, NDArray[Any], Ints, object]:
         with _users_mistakes():
             self._validate_params()
             shares = np.asarray(self.annealing, dtype=float)
-            if shares.ndim != 1 or not len(shares) or shares[0] <= 0 or shares[-1] != 1 or any(np.diff(shares) < 0):
+            if (
+                shares.ndim != 1
+                or not len(shares)
+                or shares[0] <= 0
+                or shares[-1] != 1
+                or any(np.diff(shares) < 0)
+            ):
                 raise InputError(f"annealing must rise from above 0 to 1, not {self.annealing!r}.")
             if y is None:
                 raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
@@ -205,26 +230,21 @@ class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
         if problem.n_unlabeled and self.unlabeled_weight:
             yield from self._search(problem)
 
-    def _finish(
-        self, codes: Ints, shares: list[Balance], problems: list[Problem[Any]], last: S3VMSnapshot
-    ) -> S3VMSnapshot:
-        self._model = last.model.compact()
-        values = np.column_stack([iterate.solution.values for iterate in last.iterates])
-        self.decision_values_ = values[:, 0] if len(problems) == 1 else values
-        self.unlabeled_ = codes == UNLABELED
-        guesses = _guess(self.decision_values_[self.unlabeled_], shares)
-        completed = codes.copy()
-        completed[self.unlabeled_] = guesses
+    def _solve_all(self, problem: Problem[FeatureSolver], values: Floats) -> Iterator[Iterate]:
+        if problem.n_unlabeled and self.unlabeled_weight:
+            return self._extend(problem, values)
+        return iter([Iterate("supervised", 1.0, 0.0, problem.supervised, problem.known)])
+
+    def _transduce(self, values: Floats, codes: Ints, shares: list[Balance]) -> Ints:
+        """Give every row a class, and return the codes."""
+        self.decision_values_, self.unlabeled_, completed = values, codes == UNLABELED, codes.copy()
+        completed[self.unlabeled_] = guesses = _guess(values[self.unlabeled_], shares)
         self.transduction_ = self.classes_[completed]
         counts = np.bincount(guesses, minlength=len(self.classes_))
-        self.shares_ = dict(zip(self.classes_.tolist(), (counts / max(len(guesses), 1)).tolist(), strict=True))
-        iterates = [
-            replace(iterate, step="done", progress=1.0, signs=np.where(completed == problem.positive, 1.0, -1.0))
-            for problem, iterate in zip(problems, last.iterates, strict=True)
-        ]
-        snapshot = take_snapshot(problems, iterates, last.iterates, 1.0)
-        self.objective_ = snapshot.objective
-        return replace(snapshot, stop_reason=StopReason.FINISHED)
+        self.shares_ = dict(
+            zip(self.classes_.tolist(), (counts / max(len(guesses), 1)).tolist(), strict=True)
+        )
+        return completed
 
     def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
         if not reset:
@@ -259,7 +279,9 @@ class BaseS3VM(ClassifierMixin, BaseEstimator, ABC):
         check_consistent_length(X, self.unlabeled_)
         values = self.decision_values_
         margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
-        doubtful = np.flatnonzero(self.unlabeled_)[np.argsort(margins[self.unlabeled_], kind="stable")[: 4 * n_rows]]
+        doubtful = np.flatnonzero(self.unlabeled_)[
+            np.argsort(margins[self.unlabeled_], kind="stable")[: 4 * n_rows]
+        ]
         return doubtful[spread_out(self._model.kernel, X[doubtful], n_rows)] if len(doubtful) else doubtful
 
     def prediction_table(self, X: ArrayLike) -> pd.DataFrame:

@@ -65,7 +65,9 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC):
         weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
         return accuracy_score(plain(labels[labeled]), predicted[labeled], sample_weight=weights)
 
-    def _check(self, X: ArrayLike, y: ArrayLike, unlabeled: object) -> tuple[Rows, NDArray[Any], Ints, object]:
+    def _check(
+        self, X: ArrayLike, y: ArrayLike, unlabeled: object
+    ) -> tuple[Rows, NDArray[Any], Ints, object]:
         """The rows, the classes, each row's class code, and what marks an unlabelled row."""
         with users_mistakes():
             self._validate_params()

@@ -1,19 +1,18 @@
 """The neighbour graph of the rows: it sees curved clusters that a wide kernel does not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
-from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.compiled import kernel
 
 _N_NEIGHBORS = 8
 _N_CANDIDATES = 16
 _ONE_SIDED = 0.05
 """The weight of an edge that only one of its ends has chosen, against a mutual one."""
-_LEAK = 0.015
 _SMOOTHING = 0.8
 
 
@@ -23,12 +22,25 @@ class Graph:
     degrees: Floats
     isolation: Floats
     """Half the squared distance to the nearest row, in the kernel's feature space."""
+    _spreads: dict[tuple[bytes, float], Floats] = field(default_factory=dict)
 
-    def spread(self, sources: Floats) -> Floats:
-        """The steady state of `sources` that diffuse along the edges and slowly leak away."""
-        scaling = sparse.diags_array(self.degrees**-0.5)
-        system = sparse.eye_array(len(sources)) * (1 + _LEAK) - scaling @ self.weights @ scaling
-        return scaling @ cg(system, scaling @ sources, rtol=1e-4)[0]
+    def spread(self, codes: Ints, leak: float) -> Floats:
+        """For each class, how much more of its labels than of the first class's diffuses to each row.
+
+        The less that leaks away on the way, the farther a label reaches.
+        """
+        key = codes.tobytes(), leak
+        if key not in self._spreads:  # each class's problem against the rest asks for the same
+            scaling = self.degrees**-0.5
+            system = LinearOperator(
+                self.weights.shape,
+                lambda v: (1 + leak) * v - scaling * (self.weights @ (scaling * v)),
+                dtype=float,
+            )
+            first, *others = (scaling * (codes == k) / np.sum(codes == k) for k in range(codes.max() + 1))
+            spreads = [scaling * cg(system, other - first, rtol=1e-3)[0] for other in others]
+            self._spreads[key] = np.array([np.zeros(len(codes)), *spreads])
+        return self._spreads[key]
 
     def smooth(self, values: Floats) -> Floats:
         """Mix each value with those of the rows a few edges away."""
@@ -41,11 +53,13 @@ class Graph:
         """Entry k − 1 is the normalised cut between the k highest values and the rest, for 0 < k < n."""
         order = np.argsort(-values, kind="stable")
         ranks, edges = np.argsort(order), self.weights.tocoo()
-        changes = np.bincount(ranks[edges.row], edges.data * np.sign(ranks[edges.col] - ranks[edges.row]), len(ranks))
+        changes = np.bincount(
+            ranks[edges.row], edges.data * np.sign(ranks[edges.col] - ranks[edges.row]), len(ranks)
+        )
         cuts, volumes = np.abs(np.cumsum(changes)[:-1]), np.cumsum(self.degrees[order])[:-1]
         return cuts / volumes + cuts / (self.degrees.sum() - volumes)
 
-    def cut(self, is_positive: Floats) -> float:
+    def cut(self, is_positive: Bools) -> float:
         """The normalised cut of a split, which is 1 for a split that ignores the graph."""
         if is_positive.all() or not is_positive.any():
             return 1.0

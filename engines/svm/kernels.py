@@ -46,7 +46,9 @@ class Kernel:
         """The matrix of kernel values between two sets of prepared rows."""
         matrix = np.ascontiguousarray(safe_sparse_dot(first, second.T, dense_output=True))
         if self.name == "rbf":
-            first_norms, second_norms = (row_norms(rows, squared=True).astype(float) for rows in (first, second))
+            first_norms, second_norms = (
+                row_norms(rows, squared=True).astype(float) for rows in (first, second)
+            )
             _to_gaussian(matrix, first_norms, second_norms, self.gamma, first is second)
         return matrix
 
@@ -135,6 +137,10 @@ class Expansion:
     def __call__(self, X: Rows) -> Floats:
         """Decision values of raw rows: a vector for one function, else a column for each."""
         model = self.compact()
-        blocks = (self.kernel.prepare(X[block]) for block in gen_batches(X.shape[0], BLOCK_ROWS))
-        values = np.vstack([self.kernel(rows, model.rows) @ model.coef for rows in blocks]) + self.bias
+        # In double precision, so that a row's value does not depend on the rows that come with it.
+        support = model.rows.astype(float)
+        blocks = (
+            self.kernel.prepare(X[block]).astype(float) for block in gen_batches(X.shape[0], BLOCK_ROWS)
+        )
+        values = np.vstack([self.kernel(rows, support) @ model.coef for rows in blocks]) + self.bias
         return values[:, 0] if len(self.bias) == 1 else values

@@ -1,14 +1,14 @@
 """The labelling problem (2.19): the signs of least hinge loss, of which a given number are positive."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import kernel
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(NamedTuple):
     """One iterate of the cutting plane: the line `value + slope·(λ − multiplier)` lies above the dual L(λ)."""
 
     multiplier: float
@@ -34,36 +34,54 @@ def select(values: Floats, n_positive: int) -> Floats:
     return _complete(values, threshold, n_positive)
 
 
+@kernel
+def _maximize_dual(breakpoints: Floats, base: float, n_positive: int) -> list[tuple[float, float, float]]:
+    """The iterates (λ, L(λ), slope). Under (2.22), a row is positive while λ is below its breakpoint."""
+    cuts = [(0.0, 0.0, 0.0)][:0]
+    multiplier, stride, left, right = 0.0, 1.0, -np.inf, np.inf
+    while True:
+        gain, surplus = 0.0, -n_positive
+        for point in breakpoints:
+            gain += max(point - multiplier, 0.0)
+            surplus += point > multiplier
+        cuts.append((multiplier, base - 2 * gain - 2 * n_positive * multiplier, 2.0 * surplus))
+        if surplus == 0 or left == right:
+            return cuts
+        left, right = (multiplier, right) if surplus > 0 else (left, multiplier)
+        if right - left == np.inf:  # subgradient steps, until there is a cut on each side (2.24)
+            multiplier, stride = multiplier + (stride if surplus > 0 else -stride), 2 * stride
+            continue
+        total, count, lowest, highest = 0.0, 0, np.inf, -np.inf
+        for point in breakpoints:
+            if left < point <= right:
+                total, count, lowest, highest = (
+                    total + point,
+                    count + 1,
+                    min(lowest, point),
+                    max(highest, point),
+                )
+        # The two cuts cross (2.25) at the mean of the breakpoints between them.
+        multiplier = max(total / count, lowest) if total / count < highest else lowest
+        if lowest == highest:  # tied rows: no multiplier separates them, so the balance must
+            multiplier = left = right = lowest
+
+
 def _breakpoints(values: Floats) -> Floats:
-    """For each row, the multiplier below which (2.22) makes it positive."""
     return (hinge(-values) - hinge(values)) / 2
-
-
-def dual(values: Floats, n_positive: int, multiplier: float) -> Cut:
-    """L(λ) of (2.23) and its subgradient, from the signs of (2.22)."""
-    signs = np.where(_breakpoints(values) > multiplier, 1.0, -1.0)
-    violation = signs.sum() - (2 * n_positive - len(values))
-    return Cut(multiplier, float(hinge(signs * values).sum() + multiplier * violation), float(violation))
 
 
 def cutting_plane(values: Floats, n_positive: int) -> tuple[Floats, tuple[Cut, ...]]:
     """The optimum by maximising the Lagrangean dual (2.20)–(2.25), and the iterates on the way."""
-    breakpoints = _breakpoints(values)
-    cuts = [dual(values, n_positive, 0.0)]
-    while cuts[-1].slope * cuts[0].slope > 0:  # subgradient steps, until (2.24) holds
-        stride = np.sign(cuts[0].slope) * 2.0 ** (len(cuts) - 1)
-        cuts.append(dual(values, n_positive, cuts[-1].multiplier + stride))
-    while cuts[-1].slope:
-        left = next(cut for cut in reversed(cuts) if cut.slope > 0)
-        right = next(cut for cut in reversed(cuts) if cut.slope < 0)
-        between = breakpoints[(breakpoints > left.multiplier) & (breakpoints <= right.multiplier)]
-        if between.min() == between.max():  # tied rows: no multiplier separates them, so the balance does
-            cuts.append(dual(values, n_positive, float(between[0])))
-            break
-        # Where the two lines meet (2.25). As a mean of breakpoints, it is free of cancellation.
-        crossing = np.clip(between.mean(), between.min(), np.nextafter(between.max(), -np.inf))
-        cuts.append(dual(values, n_positive, float(crossing)))
-    return _complete(breakpoints, cuts[-1].multiplier, n_positive), tuple(cuts)
+    breakpoints = _breakpoints(np.asarray(values, dtype=float))
+    cuts = tuple(map(Cut._make, _maximize_dual(breakpoints, float(hinge(-values).sum()), n_positive)))
+    return _complete(breakpoints, cuts[-1].multiplier, n_positive), cuts
+
+
+def dual_function(values: Floats, n_positive: int, multipliers: Floats) -> Floats:
+    """L(λ) of (2.23) at each multiplier."""
+    shifts = multipliers[:, None]
+    losses = np.minimum(hinge(values) + shifts, hinge(-values) - shifts).sum(axis=1)
+    return losses - multipliers * (2 * n_positive - len(values))
 
 
 def assign(values: Floats, counts: Ints) -> Ints:

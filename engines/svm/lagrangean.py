@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.balance import Balance, Ratio, exactly
 from interplay.engines.svm.base import ANNEALING, BaseS3VM
+from interplay.engines.svm.blending import blend
 from interplay.engines.svm.labelling import cutting_plane, select
 from interplay.engines.svm.problem import Iterate, Problem
 from interplay.engines.svm.solvers import FINE, ROUGH, FeatureSolver, GramSolver
-from interplay.engines.svm.starts import Start, all_starts, as_they_are, blend
+from interplay.engines.svm.starts import Start, all_starts, as_they_are
+
+_ROUNDS = 3
+"""The most labellings at one C*, in the default search."""
 
 
 class LagrangeanS3VM(BaseS3VM):
@@ -53,45 +56,79 @@ class LagrangeanS3VM(BaseS3VM):
     @classmethod
     def thesis(cls, r: Ratio = 0.5, **overrides: Any) -> Self:
         """Algorithm 2 with the settings of Table 2.1."""
-        table = {"C": "cv", "gamma": "1/d", "annealing": ANNEALING, "labelling": "cutting_plane", "search": "single"}
+        table = {
+            "C": "cv",
+            "gamma": "1/d",
+            "annealing": ANNEALING,
+            "labelling": "cutting_plane",
+            "search": "single",
+        }
         return cls(r, **table | overrides)
 
-    def _anneal(self, problem: Problem[Any], start: Start, later: Balance, n_rounds: int) -> Iterator[Iterate]:
-        """Lines 3–7 of Algorithm 2. The first labelling takes the start's share, the others one within `later`."""
-        weights = self._weights if start.is_annealed else self._weights[-1:]
-        state = Iterate("start", 0.0, 0.0, problem.supervised, problem.known, start.name)
-        values, balance = start.values, exactly(start.share)
+    def _anneal(
+        self, problem: Problem[Any], start: Start, weights: Sequence[float], window: Balance
+    ) -> Iterator[Iterate]:
+        """Lines 3–7 of Algorithm 2. The default search repeats them at each C*, and lets the share drift."""
+        n_rounds, values, balance = (
+            1 if self.search == "single" else _ROUNDS,
+            start.values,
+            exactly(start.share),
+        )
+        later = balance if self.search == "single" else balance.widened(problem.n_unlabeled).within(window)
+        state = Iterate("supervised", 0.0, 0.0, problem.supervised, problem.known, start.name)
         for stage, weight in enumerate(weights):
             coef = state.solution.coef * weight / state.weight if stage else None
             for repeat in range(n_rounds):
-                labelled = self._label(problem, state, values, balance)
+                labelled = self._label(problem, state, values, balance, weight)
                 if repeat and np.array_equal(labelled.signs, state.signs):
                     break
-                yield replace(labelled, weight=weight)
-                is_answer = n_rounds == 1 and weight == weights[-1]
+                yield labelled
+                is_answer = self.search == "single" and weight == weights[-1]
                 solution = problem.train(labelled.signs, weight, coef, FINE if is_answer else ROUGH)
                 progress = (stage + (repeat + 1) / n_rounds) / len(weights)
-                yield (state := replace(labelled, step="train", progress=progress, weight=weight, solution=solution))
+                yield (state := replace(labelled, step="train", progress=progress, solution=solution))
                 values, balance, coef = start.reread(problem, solution), later, solution.coef
 
-    def _label(self, problem: Problem[Any], state: Iterate, values: Floats, balance: Balance) -> Iterate:
+    def _label(
+        self, problem: Problem[Any], state: Iterate, values: Floats, balance: Balance, weight: float
+    ) -> Iterate:
         ranked, count = values[problem.unlabeled], problem.best_count(values, balance)
-        signs, cuts = (select(ranked, count), ()) if self.labelling == "selection" else cutting_plane(ranked, count)
-        return replace(state, step="label", signs=problem.complete(signs), cuts=cuts, ranked_values=ranked)
+        signs, cuts = (
+            (select(ranked, count), ()) if self.labelling == "selection" else cutting_plane(ranked, count)
+        )
+        return replace(
+            state, step="label", weight=weight, signs=problem.complete(signs), cuts=cuts, ranked_values=ranked
+        )
+
+    def _window(self, problem: Problem[Any]) -> Balance:
+        """The shares that the search may pass through. The transduction returns to r itself."""
+        balance = problem.balance
+        if self.search == "single":
+            return exactly(balance.expected)
+        return balance.widened(problem.n_unlabeled) if balance.low == balance.high else balance
 
     def _search(self, problem: Problem[GramSolver]) -> Iterator[Iterate]:
-        balance, n_unlabeled = problem.balance, problem.n_unlabeled
+        window = self._window(problem)
         if self.search == "single":
-            start = Start("supervised", problem.supervised.values, balance.expected, reread=as_they_are)
-            yield from self._anneal(problem, start, exactly(balance.expected), 1)
+            start = Start("supervised", problem.supervised.values, window.expected, reread=as_they_are)
+            yield from self._anneal(problem, start, self._weights, window)
             return
-        window = balance.widened(n_unlabeled) if balance.low == balance.high else balance
-        answers = []
-        for start in all_starts(problem, window, check_random_state(self.random_state)):
-            later = exactly(start.share).widened(n_unlabeled)
-            for state in self._anneal(problem, start, later.within(window) if window.is_given else later, ROUNDS):
-                yield replace(state, progress=0.5)
-            answers.append((state.solution, state.signs))
-        solution = blend(problem, answers, self.unlabeled_weight)
-        yield Iterate("blend", 1.0, self.unlabeled_weight, solution, problem.label(solution.values, window), "blend")
-ROUNDS=3
+        starts = all_starts(problem, window, check_random_state(self.random_state))
+        answers: list[Iterate] = []
+        for start in starts:
+            for state in self._anneal(
+                problem, start, self._weights[0 if start.is_annealed else -1 :], window
+            ):
+                yield replace(state, progress=(len(answers) + state.progress) / (len(starts) + 1))
+            answers.append(state)
+        solution = blend(problem, answers)
+        yield Iterate(
+            "blend", 1.0, self.unlabeled_weight, solution, problem.label(solution.values, window), "blend"
+        )
+
+    def _extend(self, problem: Problem[FeatureSolver], values: Floats) -> Iterator[Iterate]:
+        window = self._window(problem)
+        share = exactly(float(np.mean(values[problem.unlabeled] > 0))).within(window).expected
+        # Start as gently as the sample did: the unlabelled rows' weights add up to the same.
+        weights = [self._weights[0] * self.max_gram_rows / len(values), *self._weights]
+        return self._anneal(problem, Start("sample", values, share, reread=as_they_are), weights, window)

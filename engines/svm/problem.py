@@ -62,7 +62,9 @@ class Problem(Generic[Solver]):
     def costs(self, signs: Floats, weight: float) -> Floats:
         return self.C * np.where(self.unlabeled, weight, 1.0) * np.abs(signs)
 
-    def train(self, signs: Floats, weight: float, start: Floats | None = None, tolerance: float = FINE) -> Solution:
+    def train(
+        self, signs: Floats, weight: float, start: Floats | None = None, tolerance: float = FINE
+    ) -> Solution:
         """Minimise (2.1) in (w, b), with C* = weight · C, leaving out the rows of sign 0."""
         return self.solver.train(signs, self.costs(signs, weight), start, tolerance)
 

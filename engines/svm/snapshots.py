@@ -1,13 +1,14 @@
 """The stream of an S³VM fit, merged from those of its two-class problems."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from interplay.engines.core.runs import Snapshot
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.svm.kernels import Expansion
 from interplay.engines.svm.problem import Iterate, Problem
 
@@ -23,8 +24,13 @@ class S3VMSnapshot(Snapshot):
     iterates: tuple[Iterate, ...]
     """The state of the one problem of two classes, or of each class against the rest."""
 
+    @property
+    def values(self) -> Floats:
+        """The decision values of the rows being searched, with a column for each iterate."""
+        return np.column_stack([iterate.solution.values for iterate in self.iterates])
 
-def take_snapshot(
+
+def _snapshot(
     problems: Sequence[Problem[Any]], iterates: Sequence[Iterate], before: Sequence[Iterate], progress: float
 ) -> S3VMSnapshot:
     weights = np.column_stack([iterate.solution.weights for iterate in iterates])
@@ -37,7 +43,9 @@ def take_snapshot(
             problem.objective(iterate.solution, iterate.signs, iterate.weight)
             for problem, iterate in zip(problems, iterates, strict=True)
         ),
-        n_flipped=sum(int((new.signs * old.signs < 0).sum()) for new, old in zip(iterates, before, strict=True)),
+        n_flipped=sum(
+            int((new.signs * old.signs < 0).sum()) for new, old in zip(iterates, before, strict=True)
+        ),
         iterates=tuple(iterates),
     )
 
@@ -51,5 +59,14 @@ def merge(
         before = before or news
         iterates = [new or old for new, old in zip(news, before, strict=True)]
         done = sum(iterate.progress for iterate in iterates) / len(iterates)
-        yield take_snapshot(problems, iterates, before, first + (last - first) * done)
+        yield _snapshot(problems, iterates, before, first + (last - first) * done)
         before = iterates
+
+
+def conclude(problems: Sequence[Problem[Any]], last: S3VMSnapshot, codes: Ints) -> S3VMSnapshot:
+    """The final snapshot: the last decision functions, with the classes that the rows were given."""
+    iterates = [
+        replace(iterate, step="done", signs=np.where(codes == problem.positive, 1.0, -1.0))
+        for problem, iterate in zip(problems, last.iterates, strict=True)
+    ]
+    return replace(_snapshot(problems, iterates, last.iterates, 1.0), stop_reason=StopReason.FINISHED)

@@ -18,7 +18,7 @@ FINE, ROUGH = 1e-3, 3e-2
 """KKT tolerances: for an SVM that is an answer, and for one that only ranks the rows for the next."""
 _MAX_LANDMARKS = 768
 _FEATURE_BYTES = 1 << 30
-_MAX_PASSES = 8
+_MAX_PASSES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +28,17 @@ class Solution:
     coef: Floats
     bias: float
     values: Floats
-    weights: Floats
-    """Its coefficients in the solver's basis."""
+    w: Floats | None = None
+    """Its weights on explicit features, if it has any."""
+
+    @property
+    def weights(self) -> Floats:
+        """Its coefficients in the solver's basis."""
+        return self.coef if self.w is None else self.w
 
     @property
     def squared_norm(self) -> float:
-        return float(self.coef @ (self.values - self.bias))
+        return float(self.coef @ (self.values - self.bias) if self.w is None else self.w @ self.w)
 
 
 class GramSolver:
@@ -48,11 +53,13 @@ class GramSolver:
     def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
         if costs.all():
             coef, bias, values, _ = solve_dual(self.gram, signs, costs, start, tolerance)
-            return Solution(coef, bias, values, coef)
+            return Solution(coef, bias, values)
         used, coef = np.flatnonzero(costs), np.zeros(len(costs))
         block = self.gram[used]
-        coef[used], bias, _, _ = solve_dual(block.take(used, axis=1), signs[used], costs[used], None, tolerance)
-        return Solution(coef, bias, coef[used] @ block + bias, coef)
+        coef[used], bias, _, _ = solve_dual(
+            block.take(used, axis=1), signs[used], costs[used], None, tolerance
+        )
+        return Solution(coef, bias, coef[used] @ block + bias)
 
     def model(self, weights: Floats, bias: Floats) -> Expansion:
         return Expansion(self.kernel, self.rows, weights, bias)
@@ -66,13 +73,14 @@ def _descend(
     """Dual coordinate descent (Hsieh et al.) on CSR rows, which are dense if `columns` is empty.
 
     The last weight is the bias. Rows that rest on a bound sit out until the others have converged.
+    Where classes overlap the weights keep jittering, so those of the second half of the work are averaged.
     """
-    n_active, budget = order.size, _MAX_PASSES * order.size
-    while budget > 0:
+    n_active, n_visits, budget = order.size, 0, _MAX_PASSES * order.size
+    lag = np.zeros(weights.size)  # the weights minus their average
+    while n_visits < budget:
         is_full_pass, violation, position = n_active == order.size, 0.0, 0
-        budget -= max(n_active, 1)
-        while position < n_active:
-            i = order[position]
+        while position < n_active and n_visits < budget:
+            i, n_visits = order[position], n_visits + 1
             row, row_columns = entries[offsets[i] : offsets[i + 1]], columns[offsets[i] : offsets[i + 1]]
             value, curvature = weights[-1], 1.0
             for t in range(row.size):
@@ -84,28 +92,35 @@ def _descend(
                 n_active -= 1
                 order[position], order[n_active] = order[n_active], i
                 continue
-            position += 1
-            if step != 0:
-                violation = max(violation, abs(step) * curvature)
-                coef[i] += step
-                weights[-1] += step
-                for t in range(row.size):
-                    weights[row_columns[t] if columns.size else t] += step * row[t]
+            position, violation = position + 1, max(violation, abs(step) * curvature)
+            late_step = step * max(2 * n_visits / budget - 1, 0.0)
+            coef[i], weights[-1], lag[-1] = coef[i] + step, weights[-1] + step, lag[-1] + late_step
+            for t in range(row.size if step else 0):
+                column = row_columns[t] if columns.size else t
+                weights[column] += step * row[t]
+                lag[column] += late_step * row[t]
         if violation < tolerance:
             if is_full_pass:
                 return
             n_active = order.size
+    for t in range(weights.size):
+        weights[t] -= lag[t]
 
 
 class FeatureSolver:
     """A linear SVM on the rows themselves, or for the RBF kernel on their Nyström features."""
 
-    def __init__(self, kernel: Kernel, X: Rows, landmarks: Rows, rng: np.random.RandomState) -> None:
-        self.kernel, self.rng, self.whitening = kernel, rng, None
+    def __init__(self, X: Rows, guide: Expansion, rng: np.random.RandomState) -> None:
+        """`guide` is a fit to a sample. Its rows become the landmarks, the support vectors first."""
+        kernel = self.kernel = guide.kernel
+        self.rng, self.whitening = rng, None
         if kernel.name == "linear":
-            self.features = kernel.prepare(X) if kernel.center is None else np.empty(X.shape, dtype=np.float32)
+            self.features = (
+                kernel.prepare(X) if kernel.center is None else np.empty(X.shape, dtype=np.float32)
+            )
             return
-        self.landmarks = landmarks[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]
+        by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
+        self.landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]]
         eigenvalues, eigenvectors = np.linalg.eigh(kernel(self.landmarks, self.landmarks).astype(float))
         kept = eigenvalues > 1e-6 * eigenvalues[-1]
         self.whitening = (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
@@ -115,7 +130,9 @@ class FeatureSolver:
         """Compute the features of X, yielding each block of rows that is ready."""
         for block in gen_batches(X.shape[0], BLOCK_ROWS):
             if self.whitening is not None:
-                self.features[block] = self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening
+                self.features[block] = (
+                    self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening
+                )
             elif not sparse.issparse(self.features):
                 self.features[block] = self.kernel.prepare(X[block])
             yield block
@@ -129,7 +146,9 @@ class FeatureSolver:
         else:
             layout = features.ravel(), np.empty(0, np.int32), np.arange(len(signs) + 1) * features.shape[1]
         _descend(*layout, self.rng.permutation(np.flatnonzero(costs)), signs, costs, coef, weights, tolerance)
-        return Solution(coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1])
+        return Solution(
+            coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1]
+        )
 
     def model(self, weights: Floats, bias: Floats) -> Expansion:
         if self.whitening is None:

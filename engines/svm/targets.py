@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from interplay.engines.core.arrays import Bools, Ints
@@ -27,8 +26,8 @@ def find_mark(labels: NDArray[Any], unlabeled: object = None) -> object:
     """What marks an unlabelled row besides NaN and None: `unlabeled`, else −1 where it must, else NaN."""
     if unlabeled is not None:
         return unlabeled
-    distinct = set(pd.unique(labels))
-    if pd.isna(labels).any() or -1 not in distinct or len(distinct) < 3:
+    distinct = set() if pd.isna(labels).any() else set(pd.unique(labels))
+    if -1 not in distinct or len(distinct) < 3:
         return np.nan
     if distinct == {-1, 0, 1} and 2 * np.count_nonzero(labels == -1) <= len(labels):
         raise InputError(
@@ -49,7 +48,9 @@ def plain(labels: NDArray[Any]) -> NDArray[Any]:
     if labels.dtype != object or all(isinstance(label, str) for label in labels):
         return labels
     if any(isinstance(label, str) for label in labels):
-        raise InputError("The labels mix text and numbers. Use one kind, and NaN or None for unlabelled rows.")
+        raise InputError(
+            "The labels mix text and numbers. Use one kind, and NaN or None for unlabelled rows."
+        )
     return np.array(labels.tolist())
 
 
@@ -59,7 +60,7 @@ def encode(labels: NDArray[Any], mark: object) -> tuple[NDArray[Any], Ints]:
     if not labeled.any():
         raise InputError("No row has a label. Label at least one row of each class.")
     given = plain(labels[labeled])
-    if given.dtype.kind in "fc" and type_of_target(given, input_name="y") == "continuous":
+    if given.dtype.kind == "f" and not (np.isfinite(given) & (given == given.round())).all():
         raise InputError("Unknown label type: the labels are continuous numbers, not classes.")
     codes = np.full(len(labels), UNLABELED)
     classes, codes[labeled] = np.unique(given, return_inverse=True)

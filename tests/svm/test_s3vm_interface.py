@@ -1,0 +1,128 @@
+"""The S³VMs as scikit-learn estimators: labels, r, mistakes and awkward tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels, load_classification
+from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LabeledKFold, LagrangeanS3VM, S3VMLight
+
+X, CODES = make_blobs([40, 20], centers=[[0, 0], [8, 0]], random_state=0)
+HIDDEN = hide_labels(CODES, 12)
+
+
+def relabelled(first, second, mark):
+    return [mark if code is None else (first, second)[code] for code in HIDDEN]
+
+
+@parametrize_with_checks([LagrangeanS3VM(), QNS3VM()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "mark", "container"),
+    [
+        ("a", "b", np.nan, list),
+        ("a", "b", None, pd.Series),
+        ("a", "b", None, pd.Categorical),
+        ("a", "b", -1, list),
+        (False, True, None, lambda y: pd.array(y, dtype="boolean")),
+        (3, 7, None, lambda y: pd.Series(y, dtype="Int64")),
+        (-1, 1, np.nan, np.array),
+        (0, 1, -1, np.array),
+    ],
+)
+def test_marks_of_unlabelled_rows(first, second, mark, container):
+    y = container(relabelled(first, second, mark))
+    model = LagrangeanS3VM().fit(X, y)
+    assert model.classes_.tolist() == [first, second]
+    assert model.predict(X).tolist() == [(first, second)[code] for code in CODES]
+    assert model.unlabeled_.sum() == 48
+    assert model.score(X, y) == 1
+
+
+def test_minus_one_is_a_class_unless_it_must_be_a_mark():
+    assert LagrangeanS3VM().fit(X, 2 * CODES - 1).classes_.tolist() == [-1, 1]
+    svmlight = relabelled(-1, 1, 0)
+    with pytest.raises(InputError, match="unlabeled=0"):
+        LagrangeanS3VM().fit(X, svmlight)
+    assert LagrangeanS3VM(unlabeled=0).fit(X, svmlight).score(X, 2 * CODES - 1) == 1
+    assert LagrangeanS3VM(unlabeled=np.nan).fit(X, svmlight).classes_.tolist() == [-1, 0, 1]
+
+
+@pytest.mark.parametrize("r", [0.25, {2.0: 0.25}, {"1": 0.75}, {1: 0.75, 2: 0.25}, {2: (0.1, 0.25)}])
+def test_r_names_a_class(r):
+    assert LagrangeanS3VM(r).fit(X, relabelled(1.0, 2.0, np.nan)).shares_ == {1: 0.75, 2: 0.25}
+
+
+@pytest.mark.parametrize(
+    ("settings", "rows", "y", "message"),
+    [
+        ({}, X, [None] * 60, "No row has a label"),
+        ({}, X, relabelled("a", "a", None), "one class, “a”"),
+        ({}, X, relabelled("a", 1, None), "mix text and numbers"),
+        ({}, X, X[:, 0], "continuous"),
+        ({}, X[:-1], HIDDEN, "inconsistent numbers"),
+        ({}, np.where(X > 9, np.nan, X), HIDDEN, "contains NaN"),
+        ({}, np.where(X > 9, np.inf, X), HIDDEN, "infinity"),
+        *(({"r": r}, X, HIDDEN, "share of class “1”") for r in (0, 1, 1.5, np.nan, (0.6, 0.4), "half", None)),
+        ({"r": {"c": 0.5}}, X, HIDDEN, "names the class “c”"),
+        ({"r": {0: 0.5, 1: 0.7}}, X, HIDDEN, "add up to 1.2"),
+        ({"r": 0.5}, X, np.arange(60) % 3, "With 3 classes"),
+        ({"C": 0}, X, HIDDEN, "'C' parameter"),
+        ({"annealing": (1, 0.5)}, X, HIDDEN, "must rise"),
+    ],
+)
+def test_mistakes_are_named(settings, rows, y, message):
+    with pytest.raises(InputError, match=message):
+        LagrangeanS3VM(**settings).fit(rows, y)
+
+
+@pytest.mark.parametrize(
+    "estimator", [LagrangeanS3VM, LagrangeanS3VM.thesis, S3VMLight, QNS3VM, BranchAndBoundS3VM]
+)
+@pytest.mark.parametrize("n_unlabeled", [1, 2, 7])
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_tiny_and_constant_tables(estimator, n_unlabeled, kernel):
+    y = ["a", "b"] + [None] * n_unlabeled
+    for rows in (X[: len(y)], np.ones((len(y), 2))):
+        assert np.isfinite(estimator(kernel=kernel).fit(rows, y).decision_function(X)).all()
+
+
+@pytest.mark.parametrize("units", [1e-30, 1e30, [1e-3, 1e6]])
+def test_units_do_not_matter(units):
+    assert LagrangeanS3VM().fit(X * units, HIDDEN).score(X * units, CODES) == 1
+
+
+def test_grid_search_folds_the_labelled_rows_only():
+    folds, labeled = LabeledKFold(2), np.flatnonzero(np.not_equal(HIDDEN, None))
+    assert sorted(np.concatenate([test for _, test in folds.split(X, HIDDEN)])) == labeled.tolist()
+    assert all(len(train) == 54 for train, _ in folds.split(X, HIDDEN))
+    pipeline = make_pipeline(StandardScaler(), LagrangeanS3VM.thesis(C=1.0))
+    search = GridSearchCV(pipeline, {"lagrangeans3vm__r": [0.9, 0.33]}, cv=folds, error_score="raise")
+    assert search.fit(X, relabelled("a", "b", None)).best_params_ == {"lagrangeans3vm__r": 0.33}
+
+
+def test_rows_to_label_lie_between_the_classes():
+    rows = np.vstack([X, [[4.0, 0.0]]])
+    model = LagrangeanS3VM(kernel="linear").fit(rows, [*HIDDEN, None])
+    table = model.prediction_table(rows)
+    assert table["label next"][60] == 1
+    assert sorted(table["label next"].dropna()) == list(range(1, 11))
+    assert table["label next"][~model.unlabeled_].isna().all()
+
+
+@pytest.mark.parametrize("name", CLASSIFICATION_SETS)
+def test_hiding_keeps_each_class_and_earlier_labels(name):
+    _, y = load_classification(name)
+    few, more = hide_labels(y, 3, seed=4), hide_labels(y, 9, seed=4)
+    assert set(few) == {None, *y}
+    assert pd.notna(more).sum() == 9
+    assert (more == few)[pd.notna(few)].all()
