@@ -1,0 +1,33 @@
+# From the checkout: conda env create -f environment.yml && conda activate interplay && interplay serve
+name: interplay
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - ase>=3.24
+  - bokeh>=3.9
+  - chardet>=7.4
+  - ipopt
+  - joblib>=1.4
+  - jupyterlab>=4
+  - lazy-loader>=0.4
+  - linkify-it-py<3
+  - matplotlib-base>=3.8
+  - numba>=0.61
+  - numpy>=2.0
+  - openjdk>=17,<22
+  - pandas>=3.0
+  - panel>=1.9
+  - panel-material-ui>=0.14
+  - pyarrow>=17
+  - pyomo>=6.9
+  - pyspark>=4
+  - python-calamine>=0.3
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - tqdm>=4.66
+  - xlsxwriter>=3.2
+  - pip
+  - pip:
+      - --editable .  # also brings CleverCSV, which conda-forge lacks
