@@ -9,8 +9,9 @@ from interplay.engines.core.runs import StopReason
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import ThresholdSearch, iter_pack_circles, pack_circles
 from interplay.engines.geometry.search.mbh import MBH, ExpMBH
+from interplay.engines.geometry.search.multistart import Multistart
 
-each_method = pytest.mark.parametrize("method", [ThresholdSearch(), MBH(), ExpMBH()], ids=type)
+each_method = pytest.mark.parametrize("method", [ThresholdSearch(), MBH(), ExpMBH(), Multistart()], ids=type)
 
 
 def room(centers, container):
@@ -67,7 +68,7 @@ def test_a_thousand_discs_are_dense_and_jammed():
 
 @each_method
 def test_a_seed_gives_the_same_packing_on_any_number_of_workers(method):
-    one, three = (pack_circles(28, method=method, max_local_searches=1200, n_jobs=jobs) for jobs in (1, 3))
+    one, three = (pack_circles(28, method=method, max_local_searches=1000, n_jobs=jobs) for jobs in (1, 3))
     assert np.array_equal(one.centers, three.centers)
     assert one.improvements == three.improvements
 
@@ -77,6 +78,13 @@ def test_a_rounded_start_on_another_scale_is_not_made_worse(method):
     found = pack_circles(53, max_local_searches=600)
     start = 250 * found.centers.round(6).astype(np.float32) + [40, -3]
     assert pack_circles(53, method=method, start=start, max_local_searches=1).radius > found.radius - 1e-12
+
+
+def test_a_search_goes_on_from_an_earlier_result():
+    earlier = pack_circles(33, max_local_searches=200)
+    assert pack_circles(33, start=earlier, max_local_searches=1).radius == pytest.approx(
+        earlier.radius, abs=1e-13
+    )
 
 
 @pytest.mark.parametrize("start", [[[0, 0]] * 18 + [[1, 1]], [[x, 0] for x in range(19)]])

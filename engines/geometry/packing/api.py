@@ -19,12 +19,13 @@ from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.threshold import ThresholdSearch
 from interplay.engines.geometry.search.driver import Budget, SearchState, follow
 from interplay.engines.geometry.search.mbh import MBH
+from interplay.engines.geometry.search.multistart import Multistart
 from interplay.engines.geometry.search.problem import Minimum, Report
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PackingResult(SearchState):
-    """A search so far. Its values are minus the radius, and its `detail` is a `HoppingState`."""
+    """A search so far. Its values are minus the radius, and the `detail` of trials is a `HoppingState`."""
 
     problem: PackingProblem
 
@@ -65,7 +66,7 @@ def iter_pack_circles(
     n: int,
     container: str = "circle",
     *,
-    method: ThresholdSearch | MBH | None = None,
+    method: ThresholdSearch | MBH | Multistart | None = None,
     seed: int | None = 0,
     max_seconds: float | None = None,
     max_local_searches: int | None = None,
@@ -77,7 +78,7 @@ def iter_pack_circles(
     """Search for the largest n equal discs in the unit circle or square, and yield the progress.
 
     With neither budget, it takes n/5 seconds and at most 10. `target` stops it at that radius, to 1e-11.
-    `start` is n × 2 centres on any scale.
+    `start` is n × 2 centres on any scale, a table of them, or an earlier result.
     """
     require_count("n", n)
     if n > MAX_DISCS:
@@ -87,8 +88,10 @@ def iter_pack_circles(
     if target is not None:
         require_positive("target", target)
     method = ThresholdSearch() if method is None else method
-    if not isinstance(method, ThresholdSearch | MBH):
-        raise InputError(f"method must be ThresholdSearch(), MBH() or ExpMBH(), not {method!r}.")
+    if not isinstance(method, ThresholdSearch | MBH) and type(method) is not Multistart:
+        raise InputError(
+            f"method must be ThresholdSearch(), MBH(), ExpMBH() or Multistart(), not {method!r}."
+        )
     problem = PackingProblem(int(n), container_named(container))
     first = None if start is None else problem.container.adopt(start)
     if first is not None and len(first) != n:

@@ -12,7 +12,8 @@ MAX_DISCS = 10_000
 
 
 def read_centers(coordinates: ArrayLike) -> Floats:
-    """N × 2 numbers, from an array or from the x and y columns of a table."""
+    """N × 2 numbers, from an array, a packing, or the x and y columns of a table."""
+    coordinates = getattr(coordinates, "centers", coordinates)
     if hasattr(coordinates, "columns"):
         coordinates = _coordinate_columns(coordinates)
     try:

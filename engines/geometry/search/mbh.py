@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
-from interplay.engines.geometry.search.problem import Minimum, Problem, Report, child_generators
+from interplay.engines.geometry.search.multistart import Start, starts
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report
 
 Fingerprint = tuple[float, ...]
 
@@ -59,8 +60,7 @@ class HoppingState:
 
 
 class _Task(NamedTuple):
-    start: Floats | None
-    rng: np.random.Generator
+    start: Start
     experience: frozenset[Fingerprint]
 
 
@@ -91,8 +91,7 @@ class MBH:
     ) -> Iterator[Report]:
         """Run trial after trial, and carry the experience from each to the next."""
         state = HoppingState(experience=self._first_experience())
-        starts = islice(chain([start], repeat(None)), self.max_trials)
-        tasks = (_Task(*pair, state.experience) for pair in zip(starts, child_generators(rng), strict=False))
+        tasks = (_Task(origin, state.experience) for origin in islice(starts(start, rng), self.max_trials))
         running = False
         for report in executor.stream(self._trial, problem, tasks):
             trial: Trial = report.detail
@@ -110,7 +109,7 @@ class MBH:
 
     def _trial(self, problem: Problem, task: _Task) -> Iterator[Report]:
         """Algorithms 5 and 6. Rejected hops are reported in batches."""
-        current = problem.descend(problem.sample(task.rng) if task.start is None else task.start)
+        current = problem.descend(task.start.draw(problem))
         trial = Trial(current, self._fingerprint(problem, current))
         yield Report("start", (current,), trial)
         unreported: list[Minimum] = []
@@ -118,7 +117,7 @@ class MBH:
         for k in range(1, self.max_iterations + 1):
             if trial.fingerprint in task.experience:
                 return
-            reached = problem.descend(problem.perturb(trial.current.point, task.rng, self.step_size))
+            reached = problem.descend(problem.perturb(trial.current.point, task.start.rng, self.step_size))
             unreported.append(reached)
             if reached.value < trial.current.value - problem.resolution:
                 trial, no_improves = Trial(reached, self._fingerprint(problem, reached), k + 1), 0
