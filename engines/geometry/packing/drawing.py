@@ -22,7 +22,7 @@ OUTLINE = "#22303f"
 _FRAME = "#7d8896"  # legible on white and on black
 
 
-def to_svg(packing: "Packing", legend: bool = True) -> str:
+def to_svg(packing: "Packing") -> str:
     """Discs and their contact graph, in the container's own coordinates. Rattlers have a dashed outline."""
     half, radius = packing.container.half_width, packing.radius
     corner = 0 if packing.container.is_square else half
@@ -34,13 +34,13 @@ def to_svg(packing: "Packing", legend: bool = True) -> str:
         dashes = f' stroke-dasharray="{radius / 5:.3g}"' if name == "rattler" else ""
         shapes.append(f'<circle cx="{x}" cy="{y}" r="{radius}" fill="{CLASS_COLORS[name]}"{dashes}/>')
     path = "".join(f"M{a:.5f} {b:.5f}L{c:.5f} {d:.5f}" for (a, b), (c, d) in packing.centers[packing.pairs])
-    edge, width = 1.02 * half, 1.4 if legend else 1.0
+    edge, width = 1.02 * half, 1.4
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{420 * width:g}" height="420" '
         f'viewBox="{-edge} {-edge} {2 * edge * width:g} {2 * edge}">'
         f"<title>{len(packing.centers)} discs of radius {radius:.12f}</title>"
         f'<g transform="scale(1 -1)" stroke="{OUTLINE}" stroke-width="{radius / 25:.3g}">{"".join(shapes)}'
-        f'<path d="{path}" opacity="0.6"/></g>{_legend(packing) if legend else ""}</svg>'
+        f'<path d="{path}" opacity="0.6"/></g>{_legend(packing)}</svg>'
     )
 
 
