@@ -73,6 +73,15 @@ def diabetes() -> Table:
     return X.rename(columns={"bp": "blood pressure", "s6": "glucose", **serum}), y.rename("progression")
 
 
+def henon_series(length: int, noise: float = 0.0, seed: int | None = 0) -> pd.Series:
+    """Hénon's chaotic map, xₜ = 1 − 1.4 xₜ₋₁² + 0.3 xₜ₋₂, measured with `noise` in standard deviations."""
+    rng, n_transient = np.random.default_rng(seed), 100
+    x = list(rng.uniform(-0.1, 0.1, size=2))
+    while len(x) < n_transient + length:
+        x.append(1 - 1.4 * x[-1] ** 2 + 0.3 * x[-2])
+    return pd.Series(x[n_transient:] + noise * np.std(x) * rng.standard_normal(length), name="next value")
+
+
 def lagged_table(series: ArrayLike, n_lags: int) -> Table:
     """Each value of a series, in time order, beside those before it: `lagK` is K steps earlier.
 

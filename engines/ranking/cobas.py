@@ -15,7 +15,6 @@ from interplay.engines.core.errors import InputError, require_count, require_pos
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
 from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
-from interplay.engines.ranking.columns import clip_outliers
 from interplay.engines.ranking.gaussian_process import fit_gaussian_process
 from interplay.engines.ranking.inversion import Solver
 from interplay.engines.ranking.native import NativeSolver
@@ -23,7 +22,7 @@ from interplay.engines.ranking.ranker import Ranker, Sample
 from interplay.engines.ranking.reasons import Reasons
 from interplay.engines.ranking.regressor import Decoder, ScanSolver, is_fitted, wrap_regressor
 from interplay.engines.ranking.rounds import knock_out_rounds, single_round
-from interplay.engines.ranking.screening import Remainder
+from interplay.engines.ranking.screening import Remainder, tame_outliers
 from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
 
 _MAX_ROWS = {"gp": 10_000, "rbfn": 2000, "svr": 2000}
@@ -47,7 +46,7 @@ class COBAS(Ranker):
     sigma : σ of the "rbfn" surrogate.
     n_starts : local searches for each pair.
     knock_out : hold each round's winners fixed and vote again. False is the thesis's single round.
-    robust : scale skewed columns by rank, and clip far outliers of the target.
+    robust : scale skewed columns by rank, and tame far outliers of the target.
     always_keep : names or indices of features that are selected whatever their rank.
     solver : "native", or "pyomo" for Ipopt, or the name of another solver that Pyomo knows.
     n_jobs, spark : threads, or Spark (True for the active session, or a master's URL), for the pairs.
@@ -113,9 +112,10 @@ class COBAS(Ranker):
         nothing = np.zeros((self.n_features_in_, 2))
         yield (now := RankingSnapshot(step="start", progress=0.0, scores=nothing[:, 0], intervals=nothing))
 
-        target = clip_outliers(sample.y) if self.robust and built_in else sample.y
-        offset, unit = target.mean(), target.std() or 1.0
-        target = (target - offset) / unit
+        if self.robust and built_in:
+            sample = sample.subset(*tame_outliers(sample.X, sample.y))
+        offset, unit = sample.y.mean(), sample.y.std() or 1.0
+        target = (sample.y - offset) / unit
         train, final = self._trainers(sample, isinstance(X, pd.DataFrame), offset, unit)
         for fit in iter_held_out(train, sample.X, target):
             held_out = HeldOutFit(offset + unit * fit.actual, offset + unit * fit.predicted)
@@ -129,7 +129,9 @@ class COBAS(Ranker):
         self.score_intervals_ = now.intervals
         self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit)
         ties = Remainder(sample.X, target).gains()[0]
-        self._rank(sample, now.scores, ties, self._noise_level(now.scores) if self.knock_out else None)
+        self._rank(
+            sample, now.scores, ties, self._noise_level(now.scores, len(target)) if self.knock_out else None
+        )
         self.verdict_ = self._verdict()
         yield replace(now, step="done", progress=1.0, stop_reason=StopReason.FINISHED)
 
@@ -178,11 +180,14 @@ class COBAS(Ranker):
         wrap = partial(wrap_regressor, regressor=self.surrogate, decode=decode, offset=offset, unit=unit)
         return partial(wrap, train=True), partial(wrap, train=not is_fitted(self.surrogate))
 
-    def _noise_level(self, scores: Floats) -> float:
-        """The score that the luckiest irrelevant feature could reach, and at least 1% of the best."""
+    def _noise_level(self, scores: Floats, n_rows: int) -> float:
+        """The score that the luckiest irrelevant feature could reach, and at least 2% of the best.
+
+        It is 5% for surrogates with no length scales, in which every feature has some effect.
+        """
         unexplained = np.clip(1 - self.held_out_r2_, 0, 1)
-        by_chance = np.sqrt(unexplained * (8 + 2 * np.log(len(scores))) / self.n_rows_used_)
-        return max(by_chance, 0.01 * scores.max())
+        by_chance = np.sqrt(unexplained * (8 + 2 * np.log(len(scores))) / n_rows)
+        return max(by_chance, (0.02 if self.surrogate == "gp" else 0.05) * scores.max())
 
     def _verdict(self) -> str:
         fit = f"held-out R² = {self.held_out_r2_:.2f}"

@@ -56,7 +56,7 @@ def check_features(X: Any) -> Any:
     numbers = X.select_dtypes("floating")
     for what, columns in (
         ("Missing values (NaN)", X.columns[X.isna().any().to_numpy(bool)]),
-        ("Infinite values", numbers.columns[np.isinf(numbers.to_numpy(float, na_value=0)).any(axis=0)]),
+        ("Infinite values (inf)", numbers.columns[np.isinf(numbers.to_numpy(float, na_value=0)).any(axis=0)]),
     ):
         if len(columns):
             named = ", ".join(repr(str(name)) for name in columns[:5]) + ", …" * (len(columns) > 5)
@@ -157,9 +157,3 @@ def encode(table: pd.DataFrame, y: Floats, robust: bool, exact: bool) -> tuple[F
         else:
             encoded.append(_encode_categories(table.iloc[:, i], y, exact))
     return np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
-
-
-def clip_outliers(y: Floats) -> Floats:
-    """Pull in targets that lie far beyond the central nine tenths."""
-    low, high = np.quantile(y, [0.05, 0.95])
-    return np.clip(y, 2 * low - high, 2 * high - low) if high > low else y

@@ -13,6 +13,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVR
 
 from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError, require_count
 from interplay.engines.core.runs import Snapshot, StopReason, drain
 from interplay.engines.ranking.cobas import COBAS
@@ -24,7 +25,9 @@ _MAX_LEVELS = 30
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class MSECurves(Snapshot):
+class MSECurves(Drawable, Snapshot):
+    drawn_by = "ranking"
+
     errors: Mapping[str, Floats]
     """For each ranker, (splits so far, counts): the test MSE of the standardised target."""
     n_rows: int

@@ -23,6 +23,9 @@ _SWITCHED_OFF = 0.02
 _COLD_STEPS = 20
 _WARM_STEPS = 6
 _STEP = 0.3
+_FIRST_RIDGE = 0.03
+_N_BINS = 20
+_WAVE = 0.02
 
 
 def _inverse_root(matrix: Floats, shift: float) -> Floats:
@@ -61,6 +64,7 @@ def evidence(parameters: Floats, X: Floats, y: Floats, n_centers: int) -> tuple[
 class GaussianProcess(RadialSurrogate):
     ridge: float
     """The variance of the noise over that of the signal."""
+    log_evidence: float
 
     def relies_on(self, X: Floats, y: Floats) -> Ints:
         """The columns whose shuffling moves F by more than the noise could explain."""
@@ -72,15 +76,18 @@ class GaussianProcess(RadialSurrogate):
             effects[i] = np.mean((self.predict(moved) - before) ** 2) / 2
         return self.columns[effects * len(y) > 10 * np.mean((before - y[:256]) ** 2)]
 
-    def refit(self, X: Floats, y: Floats, columns: Ints) -> "GaussianProcess":
-        """The same process on other columns, starting from what this one has learnt."""
+    def refit(self, X: Floats, y: Floats, columns: Ints, gains: Floats) -> "GaussianProcess":
+        """The process on other columns, starting from what this one has learnt.
+
+        A column that it has not used starts at a scale in keeping with its gain in `Remainder.gains`.
+        """
         if np.array_equal(columns, self.columns):
             return self
-        known = dict(zip(self.columns, self.scales, strict=True))
-        scales = np.array([known.get(column, _NEW_SCALE) for column in columns])
-        return _maximize(
-            X, y, columns, np.where(scales < _SWITCHED_OFF, _NEW_SCALE, scales), self.ridge, _WARM_STEPS
-        )
+        scales = np.zeros(X.shape[1])
+        scales[self.columns] = self.scales
+        guesses = np.clip(2 * np.sqrt(np.maximum(gains, 0) / len(y)), _SWITCHED_OFF / 10, _NEW_SCALE)
+        scales = np.where(scales < _SWITCHED_OFF, np.maximum(scales, guesses), scales)
+        return _maximize(X, y, columns, scales[columns], self.ridge, _WARM_STEPS)
 
 
 def _maximize(
@@ -99,10 +106,29 @@ def _maximize(
         steps = np.minimum(steps * np.choose(turn.astype(int) + 1, [0.5, 1.0, 1.2]), reach)
         last = np.sign(gradient) * (turn >= 0)
         parameters = np.clip(parameters * np.exp(-steps * last), lowest, highest)
-    _, parameters, weights = min(tried, key=lambda attempt: attempt[0])
-    return GaussianProcess(columns, points[:n_centers], parameters[:-1], weights, bias, ridge=parameters[-1])
+    value, parameters, weights = min(tried, key=lambda attempt: attempt[0])
+    return GaussianProcess(
+        columns, points[:n_centers], parameters[:-1], weights, bias, ridge=parameters[-1], log_evidence=-value
+    )
+
+
+def _binned_shares(points: Floats, values: Floats) -> Floats:
+    """For each column, the share of the values' variance that lies between its bins, beyond chance."""
+    centered, shares = values - values.mean(), []
+    for bins in np.minimum(points.T * _N_BINS, _N_BINS - 1).astype(int):
+        between = (np.bincount(bins, centered) ** 2 / np.maximum(np.bincount(bins), 1)).sum()
+        shares.append(between / (centered @ centered + 1e-30) - 2.5 * _N_BINS / len(values))
+    return np.array(shares)
 
 
 def fit_gaussian_process(X: Floats, y: Floats) -> GaussianProcess:
     columns = screen(X, y)
-    return _maximize(X, y, columns, np.full(len(columns), 4 / np.sqrt(len(columns))), 0.03, _COLD_STEPS)
+    scales = np.full(len(columns), 4 / np.sqrt(len(columns)))
+    smooth = _maximize(X, y, columns, scales, _FIRST_RIDGE, _COLD_STEPS)
+    # A smooth start takes a fast wave for noise, and no gradient leads from there to the wave.
+    residuals = y - smooth.predict(X[:, columns])
+    wavy = _binned_shares(X[:, columns], residuals) * residuals.var() > _WAVE
+    if not wavy.any():
+        return smooth
+    rough = _maximize(X, y, columns, np.where(wavy, _SCALES[1] / 2, scales / 3), _FIRST_RIDGE, _COLD_STEPS)
+    return max(smooth, rough, key=lambda process: process.log_evidence)

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
 from interplay.engines.ranking.columns import Axis, check_features, check_target, encode, take_rows
 
@@ -31,9 +32,14 @@ class Sample:
     table: pd.DataFrame
     """The same rows as the user gave them."""
 
+    def subset(self, which: Ints, y: Floats) -> "Sample":
+        return Sample(self.rows[which], self.X[which], y, self.axes, self.table.iloc[which])
 
-class Ranker(SelectorMixin, BaseEstimator):
+
+class Ranker(Drawable, SelectorMixin, BaseEstimator):
     """After `fit`: `scores_` (higher is better), `ranking_` (1 is best) and `n_features_` (how many kept)."""
+
+    drawn_by = "ranking"
 
     def __init__(
         self,
@@ -51,10 +57,14 @@ class Ranker(SelectorMixin, BaseEstimator):
         self._rank(sample, self._score(sample))
         return self
 
-    def to_frame(self) -> pd.DataFrame:
-        """One row a feature, best first."""
+    def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
+        """One row a feature, best first. `names` are for data that came without any."""
         check_is_fitted(self)
-        columns = {"rank": self.ranking_, "feature": self._names(), "score": self.scores_}
+        columns = {
+            "rank": self.ranking_,
+            "feature": self._names() if names is None else names,
+            "score": self.scores_,
+        }
         frame = pd.DataFrame(columns | self._details() | {"selected": self.support_})
         return frame.sort_values("rank", ignore_index=True)
 
@@ -93,7 +103,6 @@ class Ranker(SelectorMixin, BaseEstimator):
         rows = rng.permutation(len(y))[: min(max_rows, max(_MIN_SAMPLE, _MAX_CELLS // n_features))]
         table = take_rows(checked, rows)
         scaled, axes = encode(table, y[rows], robust, exact)
-        self.n_rows_used_ = len(rows)
         return Sample(rows, scaled, y[rows], axes, table)
 
     def _kept(self) -> list[int]:
@@ -113,7 +122,7 @@ class Ranker(SelectorMixin, BaseEstimator):
         else:
             others = order[~self.support_[order]]
             self.support_[others[: int(self.n_features_to_select) - self.support_.sum()]] = True
-        self.n_features_ = int(self.support_.sum())
+        self.n_features_, self.n_rows_used_ = int(self.support_.sum()), len(sample.rows)
 
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)

@@ -128,17 +128,16 @@ def knock_out_rounds(
             remainder.add(column)
         gains, p_values = remainder.gains()
         waiting = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
-        promising = np.isin(waiting, useful)
+        eligible = waiting[np.isin(waiting, useful)]
         if isinstance(surrogate, GaussianProcess):
-            promising |= p_values[waiting] < _SIGNIFICANCE / len(gains)
-            is_last = not promising.any()
-            eligible = waiting[:_N_OUTSIDERS] if is_last else waiting[promising]
-            if not len(eligible := eligible[: MAX_COLUMNS - len(ranked)]):
-                return
-            candidates = _independent(remainder, eligible)
-            surrogate = surrogate.refit(X, y, np.union1d(ranked, candidates).astype(int))
-        elif not len(candidates := waiting[promising]):
+            eligible = waiting[np.isin(waiting, useful) | (p_values[waiting] < _SIGNIFICANCE / len(gains))]
+            if is_last := not len(eligible):
+                eligible = waiting[:_N_OUTSIDERS]
+        if not len(eligible := eligible[: MAX_COLUMNS - len(ranked)]):
             return
+        candidates = _independent(remainder, eligible)
+        if isinstance(surrogate, GaussianProcess):
+            surrogate = surrogate.refit(X, y, np.union1d(ranked, candidates).astype(int), gains)
         round_ = _knock_out_round(surrogate, X, remainder, candidates, is_last, n_pairs, rng)
         if round_.unit > 10 * _NEGLIGIBLE:
             yield round_

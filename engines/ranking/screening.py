@@ -10,7 +10,7 @@ MAX_COLUMNS = 64
 """No surrogate sees more columns than this."""
 _MAX_PARTNERS = 3
 _ROWS_PER_PARTNER = 50
-_SCREENING_STEPS = 12
+_N_SPARE = 12
 
 
 class Remainder:
@@ -20,7 +20,7 @@ class Remainder:
         self.given: list[int] = []
         self._columns = np.ascontiguousarray(2 * X.T - 1)
         self._basis = np.full((1, len(y)), len(y) ** -0.5)
-        self._target = y - y.mean()
+        self.target = y - y.mean()
 
     def _terms(self, columns: slice) -> Floats:
         """(columns, terms, rows): four powers of a column, and its products with the first given ones."""
@@ -41,7 +41,7 @@ class Remainder:
         lengths, directions = np.linalg.eigh(terms @ terms.T)
         new = lengths > 1e-6
         self._basis = np.vstack([self._basis, (directions[:, new] / np.sqrt(lengths[new])).T @ terms])
-        self._target = self._project_out(self._target)
+        self.target = self._project_out(self.target)
         self.given.append(column)
 
     def of_columns(self, columns: Ints) -> Floats:
@@ -61,11 +61,11 @@ class Remainder:
             known = (terms.reshape(-1, n_rows) @ self._basis.T).reshape(*terms.shape[:2], -1)
             lengths, directions = np.linalg.eigh(terms @ terms.mT - known @ known.mT)
             new = lengths > 1e-6
-            along = np.einsum("ct,ctk->ck", terms @ self._target, directions)
+            along = np.einsum("ct,ctk->ck", terms @ self.target, directions)
             explained[batch] = (along**2 / np.where(new, lengths, np.inf)).sum(axis=1)
             n_terms[batch] = new.sum(axis=1)
         freedom = np.maximum(n_rows - len(self._basis) - n_terms, 1)
-        noise = np.maximum(self._target @ self._target - explained, 1e-9 * n_rows) / freedom
+        noise = np.maximum(self.target @ self.target - explained, 1e-9 * n_rows) / freedom
         gains = np.where(n_terms > 0, explained - n_terms * noise, -np.inf)
         gains[self.given] = -np.inf
         n_terms = np.maximum(n_terms, 1)
@@ -77,7 +77,24 @@ def screen(X: Floats, y: Floats) -> Ints:
     if X.shape[1] <= MAX_COLUMNS:
         return np.arange(X.shape[1])
     remainder = Remainder(X, y)
-    alone = np.argsort(-remainder.gains()[0])
-    for _ in range(_SCREENING_STEPS):
-        remainder.add(int(remainder.gains()[0].argmax()))
-    return np.union1d(remainder.given, alone[: min(len(y) // 20, MAX_COLUMNS - _SCREENING_STEPS)])
+    n_spare = int(np.clip(len(y) // 40, 1, _N_SPARE))
+    gains, p_values = remainder.gains()
+    while len(remainder.given) < MAX_COLUMNS - 2 * _N_SPARE and p_values[gains.argmax()] < 0.1 / len(gains):
+        remainder.add(int(gains.argmax()))
+        gains, p_values = remainder.gains()
+    # A pure interaction leaves the mean alone, but shows in the spread.
+    spread_gains = Remainder(X, np.abs(remainder.target)).gains()[0]
+    return np.unique([*remainder.given, *np.argsort(-gains)[:n_spare], *np.argsort(-spread_gains)[:n_spare]])
+
+
+def tame_outliers(X: Floats, y: Floats) -> tuple[Ints, Floats]:
+    """The rows to learn from, and their targets.
+
+    Targets far beyond the central nine tenths are pulled in if some column predicts them, or else left out.
+    """
+    low, high = np.quantile(y, [0.05, 0.95])
+    clipped = np.clip(y, 2 * low - high, 2 * high - low) if high > low else y
+    far = clipped != y
+    if far.any() and Remainder(X, np.sign(y - clipped)).gains()[1].min() > 0.01 / X.shape[1]:
+        return np.flatnonzero(~far), y[~far]
+    return np.arange(len(y)), clipped

@@ -4,10 +4,11 @@ Each is a function of rows in random order, scaled to [0, 1], and their standard
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import minimize
 from scipy.special import stdtr
 from sklearn.model_selection import KFold
 from sklearn.svm import SVR
@@ -19,59 +20,59 @@ from interplay.engines.ranking.screening import screen
 
 Trainer = Callable[[Floats, Floats], Surrogate]
 
-_HIDDEN_UNITS = (5, 10, 20, 40)
-_MAX_EPOCHS = 400
-_PATIENCE = 60
+_HIDDEN_UNITS = (20, 40, 80)
+_MAX_EPOCHS = 200
+_PATIENCE = 40
+_SPREAD = 3.0  # a centre that starts on a row would memorise it
+_RIDGE = 1e-3
 _SIGNIFICANCE = 0.002
 _ENOUGH_HELD_OUT = 400
 
 
-def _validation_error(surrogate: RadialSurrogate, X: Floats, y: Floats) -> float:
-    return float(np.mean((surrogate.predict(X[:, surrogate.columns]) - y) ** 2))
+def _train_network(X: Floats, y: Floats, n_units: int, sigma: float) -> tuple[float, Floats, Floats, float]:
+    """The lowest error met on the last fifth of the rows, with its centres, weights and bias.
 
+    L-BFGS moves the centres; the weights are solved for at each step, which takes far fewer steps.
+    """
+    n_training = len(y) - max(2, len(y) // 5)
+    points, targets = X[:n_training], y[:n_training]
+    tried = []
 
-def _train_network(untrained: RadialSurrogate, X: Floats, y: Floats, n_held: int) -> RadialSurrogate:
-    """Least squares on the weights and centres by L-BFGS, stopped early on the last `n_held` rows."""
-    points, targets, n_units = X[:-n_held, untrained.columns], y[:-n_held], len(untrained.centers)
-    best, lowest, n_worse = untrained, np.inf, 0
+    def error(flat: Floats) -> tuple[float, Floats]:
+        centers = flat.reshape(-1, X.shape[1]).copy()
+        units = radial_basis(X, centers, sigma)
+        means = units[:n_training].mean(axis=0)
+        design = units[:n_training] - means
+        weights = np.linalg.solve(design.T @ design + _RIDGE * np.eye(len(centers)), targets @ design)
+        bias = targets.mean() - means @ weights
+        residuals, held_out = np.split(bias + units @ weights - y, [n_training])
+        tried.append((np.mean(held_out**2), centers, weights, bias))
+        pulls = units[:n_training] * units[:n_training] ** 2 * np.outer(residuals, weights)
+        gradient = pulls.T @ points - pulls.sum(axis=0)[:, None] * centers
+        return (residuals @ residuals + _RIDGE * weights @ weights) / 2, gradient.ravel()
 
-    def unpack(parameters: Floats) -> RadialSurrogate:
-        centers = parameters[n_units + 1 :].reshape(n_units, -1)
-        return replace(untrained, bias=parameters[0], weights=parameters[1 : n_units + 1], centers=centers)
-
-    def error(parameters: Floats) -> tuple[float, Floats]:
-        network = unpack(parameters)
-        units = radial_basis(points, network.centers, network.sigma)
-        residuals = network.bias + units @ network.weights - targets
-        pulls = units * units * units * np.outer(residuals, network.weights)
-        by_center = pulls.T @ points - pulls.sum(axis=0)[:, None] * network.centers
-        return residuals @ residuals / 2, np.r_[residuals.sum(), residuals @ units, by_center.ravel()]
-
-    def stop_early(intermediate_result: OptimizeResult) -> None:
-        nonlocal best, lowest, n_worse
-        network = unpack(intermediate_result.x.copy())
-        n_worse += 1
-        if (held_out := _validation_error(network, X[-n_held:], y[-n_held:])) < lowest:
-            best, lowest, n_worse = network, held_out, 0
-        if n_worse > _PATIENCE:
+    def stop_early(_centers: Floats) -> None:
+        if len(tried) - np.argmin([attempt[0] for attempt in tried]) > _PATIENCE:
             raise StopIteration
 
-    start = np.r_[untrained.bias, untrained.weights, untrained.centers.ravel()]
-    minimize(error, start, jac=True, method="L-BFGS-B", callback=stop_early, options={"maxiter": _MAX_EPOCHS})
-    return best
+    start = 0.5 + _SPREAD * (X[:n_units] - 0.5)
+    minimize(
+        error,
+        start.ravel(),
+        jac=True,
+        method="L-BFGS-B",
+        callback=stop_early,
+        options={"maxfun": _MAX_EPOCHS},
+    )
+    return min(tried, key=itemgetter(0))
 
 
 def fit_rbfn(X: Floats, y: Floats, sigma: float) -> RadialSurrogate:
-    """The inverse-multiquadric network (3.13), its number of units chosen on a fifth of the rows."""
-    columns, n_held = screen(X, y), max(2, len(y) // 5)
-    networks = []
-    for n_units in _HIDDEN_UNITS:
-        centers = X[:n_units, columns]
-        untrained = RadialSurrogate(
-            columns, centers, np.ones(len(columns)), np.zeros(len(centers)), 0.0, sigma
-        )
-        networks.append(_train_network(untrained, X, y, n_held))
-    return min(networks, key=lambda network: _validation_error(network, X[-n_held:], y[-n_held:]))
+    """The inverse-multiquadric network (3.13), stopped early and sized on a fifth of the rows."""
+    columns = screen(X, y)
+    networks = (_train_network(X[:, columns], y, n_units, sigma) for n_units in _HIDDEN_UNITS)
+    _, centers, weights, bias = min(networks, key=itemgetter(0))
+    return RadialSurrogate(columns, centers, np.ones(len(columns)), weights, bias, sigma)
 
 
 def fit_svr(X: Floats, y: Floats) -> RadialSurrogate:
@@ -96,8 +97,8 @@ class HeldOutFit:
 
     @property
     def has_signal(self) -> bool:
-        """Whether the predictions follow the target more closely than chance would allow."""
-        if min(np.ptp(self.actual), np.ptp(self.predicted)) < 1e-12:
+        """Whether the predictions beat the mean, and follow the target more closely than chance would."""
+        if self.r2 <= 0 or min(np.ptp(self.actual), np.ptp(self.predicted)) == 0:
             return False
         correlation, freedom = np.corrcoef(self.actual, self.predicted)[0, 1], len(self.actual) - 2
         t = correlation * np.sqrt(freedom / max(1 - correlation**2, 1e-12))
