@@ -1,0 +1,66 @@
+"""A standalone Spark master with workers of one core each, all on 127.0.0.1."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pyspark
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+
+
+def n_executors(context):
+    return context._jsc.sc().getExecutorMemoryStatus().size() - 1  # the driver counts too
+
+
+def _listens(port):
+    with socket.socket() as line:
+        return line.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Standalone:
+    def __init__(self, folder, stack):
+        self._folder, self._stack, port = Path(folder), stack, free_port()
+        self.url = f"spark://127.0.0.1:{port}"
+        self._start("master.Master", "--port", port)
+        wait_until(lambda: _listens(port))
+
+    def add_worker(self):
+        return self._start(
+            "worker.Worker", "--cores", 1, "--memory", "1g", "--work-dir", self._folder, self.url
+        )
+
+    def _start(self, role, *arguments):
+        home = Path(pyspark.__file__).parent
+        environment = {
+            "SPARK_HOME": str(home),
+            "SPARK_LOCAL_IP": "127.0.0.1",
+            "SPARK_LOCAL_DIRS": str(self._folder),
+            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false",
+        }
+        command = [home / "bin" / "spark-class", f"org.apache.spark.deploy.{role}"]
+        command += ["--host", "127.0.0.1", "--webui-port", 0, *arguments]
+        log = self._stack.enter_context((self._folder / f"{role}.log").open("a"))
+        process = subprocess.Popen(map(str, command), env=os.environ | environment, stdout=log, stderr=log)
+        self._stack.enter_context(process)
+        self._stack.callback(process.terminate)
+        return process
+
+
+@contextmanager
+def standalone(folder):
+    with ExitStack() as stack:
+        yield Standalone(folder, stack)

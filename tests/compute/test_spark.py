@@ -1,0 +1,174 @@
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+from pyspark import SparkContext
+
+from interplay.engines.core import spark_context
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.executors import make_executor
+from interplay.engines.data.regression import make_function
+from interplay.engines.geometry import LennardJones, find_cluster, pack_circles
+from interplay.engines.ranking import COBAS
+from tests.compute.standalone import free_port, n_executors, standalone, wait_until
+
+LOCAL = "local[2]"
+X, y = make_function("f5", 100, 8, 0.1, 0)
+
+
+@pytest.fixture(scope="module")
+def java(missing_tool):
+    if not shutil.which("java"):
+        missing_tool("install Java 17 or newer")
+    yield
+    if context := SparkContext._active_spark_context:
+        context.stop()
+
+
+@pytest.fixture
+def spark(java):
+    return make_executor(spark=LOCAL)
+
+
+def complaint_of(code, **environment):
+    """The last line of a new Python's errors."""
+    ended = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True, timeout=60
+    )
+    return ended.stderr.splitlines()[-1]
+
+
+def test_threads_import_neither_pyspark_nor_pyomo_and_a_missing_pyspark_is_explained():
+    complaint = complaint_of(
+        "import sys; sys.modules.update(pyspark=None, pyomo=None)\n"
+        "from interplay.engines.ranking import COBAS\n"
+        "X, y = [[i, i % 3] for i in range(30)], range(30)\n"
+        "COBAS(n_pairs=5, n_jobs=2).fit(X, list(y))\n"
+        "COBAS(spark=True).fit(X, list(y))"
+    )
+    assert "InputError: pyspark is not installed" in complaint
+    assert 'pip install ".[spark]"' in complaint
+
+
+def test_a_missing_java_is_explained(tmp_path):
+    code = "from interplay.engines.core.spark import connect; connect('local[2]')"
+    assert "InputError: Spark needs Java 17" in complaint_of(code, JAVA_HOME=str(tmp_path))
+
+
+def test_true_needs_an_active_session(monkeypatch):
+    monkeypatch.setattr(SparkContext, "_active_spark_context", None)
+    with pytest.raises(InputError, match="No Spark session is active"):
+        make_executor(spark=True)
+
+
+@pytest.mark.parametrize("master", ["lokal", "local[0]", "spark://127.0.0.1", 2])
+def test_what_is_no_master_is_refused(master):
+    with pytest.raises(InputError, match="spark must be True"):
+        make_executor(spark=master)
+
+
+def test_a_master_that_is_absent_mute_or_a_web_page_is_explained(monkeypatch):
+    class Page(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setattr(spark_context, "_ANSWER_SECONDS", 0.5)
+    with socket.create_server(("127.0.0.1", 0)) as mute, HTTPServer(("127.0.0.1", 0), Page) as page:
+        threading.Thread(target=page.handle_request, daemon=True).start()
+        for port in (free_port(), mute.getsockname()[1], page.server_port):
+            with pytest.raises(InputError, match="No Spark master answers"):
+                make_executor(spark=f"spark://127.0.0.1:{port}")
+
+
+def test_pieces_come_in_task_order_and_short_tasks_share_jobs(spark):
+    lengths, jobs = [300, 0, 2, 50, 1] * 40, spark.context._jsc.sc().dagScheduler().numTotalJobs
+    before = jobs()
+    pieces = spark.stream(lambda offset, length: range(offset, offset + length), 7, lengths)
+    assert list(pieces) == [7 + i for length in lengths for i in range(length)]
+    assert 1 < jobs() - before < 12
+
+
+def test_a_local_driver_keeps_to_this_machine(spark):
+    assert spark.context.getConf().get("spark.driver.bindAddress") == "127.0.0.1"
+    assert spark.context.uiWebUrl is None
+
+
+def test_what_is_shared_is_unpickled_once_in_each_process(spark):
+    def remember(seen, item):
+        seen.append(item)
+        yield os.getpid(), len(seen)
+
+    counts = list(spark.stream(remember, [], range(12)))
+    assert len(set(counts)) == 12
+    assert os.getpid() not in dict(counts)
+
+
+def test_a_tasks_error_keeps_its_type_and_its_place(spark):
+    pieces = spark.stream(lambda top, bottom: (top / each for each in (1, bottom)), 6, [2, 0, 3])
+    assert list(itertools.islice(pieces, 3)) == [6, 3, 6]
+    with pytest.raises(ZeroDivisionError):
+        next(pieces)
+
+
+@pytest.mark.parametrize("model", [COBAS(n_pairs=300), COBAS.thesis(solver="pyomo", n_pairs=8, n_starts=2)])
+def test_serial_threads_and_spark_give_the_same_votes(spark, model):
+    serial = model.set_params(n_jobs=1, spark=None).fit(X, y).scores_
+    assert serial.any()
+    for back_end in ({"n_jobs": 2}, {"spark": True}):
+        np.testing.assert_array_equal(model.set_params(**back_end).fit(X, y).scores_, serial)
+
+
+def test_searches_find_the_same_on_spark(spark):
+    here, there = (find_cluster(20, LennardJones(), max_local_searches=40, spark=s) for s in (None, LOCAL))
+    assert there.improvements == pytest.approx(np.array(here.improvements))
+    here, there = (pack_circles(12, max_local_searches=300, spark=s) for s in (None, LOCAL))
+    assert there.improvements == pytest.approx(np.array(here.improvements))
+
+
+def test_closing_an_endless_stream_cancels_its_jobs(spark):
+    pauses = itertools.chain([0] * 6, itertools.repeat(60))  # three quick jobs, then slow ones
+    pieces = spark.stream(lambda _, pause: [time.sleep(pause)], None, pauses)
+    list(itertools.islice(pieces, 5))
+    tracker = spark.context.statusTracker()
+    wait_until(lambda: len(tracker.getActiveJobsIds()) == 2)
+    jobs = tracker.getActiveJobsIds()
+    pieces.close()
+    wait_until(lambda: not tracker.getActiveJobsIds(), seconds=20)
+    assert tracker.getJobInfo(max(jobs)).status == "FAILED"
+
+
+def test_workers_that_lack_a_package_are_explained(spark):
+    class Unknown:
+        def __reduce__(self):
+            return __import__, ("absent_on_workers",)
+
+    with pytest.raises(InputError, match=r"No module named 'absent_on_workers'.*PYSPARK_PYTHON"):
+        list(spark.stream(max, Unknown(), [1]))
+
+
+def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_same_ranking(java, tmp_path):
+    model = COBAS.thesis(solver="pyomo", n_pairs=60, n_starts=3)
+    with standalone(tmp_path) as cluster:
+        executor = make_executor(spark=cluster.url)
+        with pytest.raises(InputError, match="no free worker"):
+            list(replace(executor, patience=0.0).stream(max, [1], [[2]]))
+        doomed, _ = cluster.add_worker(), cluster.add_worker()
+        expected = model.fit(X, y).scores_
+        wait_until(lambda: n_executors(executor.context) == 2)
+
+        for snapshot in model.set_params(spark=cluster.url).iter_fit(X, y):
+            if snapshot.step == "invert" and snapshot.n_solved == 10:
+                assert executor.context.statusTracker().getActiveJobsIds()
+                doomed.kill()
+        wait_until(lambda: n_executors(executor.context) == 1)
+        executor.context.stop()
+    np.testing.assert_array_equal(model.scores_, expected)
