@@ -12,6 +12,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "preparing": ["PreparedTable", "prepare_table"],
         "reading": ["open_table", "read_table"],
         "table": ["Table"],
-        "writing": ["table_bytes"],
+        "writing": ["table_bytes", "table_format"],
     },
 )

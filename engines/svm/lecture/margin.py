@@ -1,0 +1,103 @@
+"""The SVM with one plane and the widest margin, hard or soft."""
+
+import math
+from collections.abc import Iterator
+from numbers import Real
+
+import numpy as np
+from scipy.optimize import linprog
+from sklearn.utils._param_validation import Interval
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError
+from interplay.engines.svm.kernels import Expansion, Kernel, Rows
+from interplay.engines.svm.lecture.base import PairwiseSVM
+from interplay.engines.svm.lecture.features import make_features
+from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot, hinge_residuals
+from interplay.engines.svm.smo import solve_dual
+
+MAX_ROWS = 10_000
+_TOLERANCE = 1e-7
+_MAX_UPDATES = 5_000_000
+_WORK_PER_CALL = 5_000_000  # rows × updates
+_PATIENCE = 30  # updates before asking whether a hard margin exists
+
+
+class Inseparable(InputError):
+    """A hard margin was asked of classes that overlap."""
+
+
+def _is_separable(kernel: Kernel, rows: Rows, signs: Floats) -> bool:
+    """Whether some plane has yᵢ(w·φ(xᵢ) + b) ≥ 1 for all rows, which is a linear programme."""
+    constraints = -signs[:, None] * make_features(kernel, rows).matrix
+    return linprog(
+        np.zeros(constraints.shape[1]), constraints, -np.ones(len(signs)), bounds=(None, None)
+    ).success
+
+
+class MarginSVM(PairwiseSVM):
+    """Minimise ½‖w‖² + C·Σξ subject to yᵢ(w·xᵢ + b) ≥ 1 − ξᵢ, by updating pairs of multipliers in the dual.
+
+    `C=math.inf` is the hard margin, which raises `Inseparable` if there is none. The margin is 2 / ‖w‖ wide.
+    """
+
+    _parameter_constraints = PairwiseSVM._parameter_constraints | {
+        "C": [Interval(Real, 0, math.inf, closed="right")]
+    }
+
+    def __init__(
+        self,
+        kernel: str = "linear",
+        *,
+        C: float = 1.0,
+        gamma: float | str = "auto",
+        scale: bool | str = "auto",
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.scale = scale
+
+    def _solve(
+        self, kernel: Kernel, rows: Rows, n_first: int, pair: tuple[int, int]
+    ) -> Iterator[LectureSnapshot]:
+        n_rows, rows = rows.shape[0], rows.astype(float)
+        if n_rows > MAX_ROWS:
+            raise InputError(
+                f"MarginSVM takes {MAX_ROWS:,} rows of two classes, not {n_rows:,}. Try NewtonTwinSVM."
+            )
+        gram, signs = kernel(rows, rows), np.where(np.arange(n_rows) < n_first, -1.0, 1.0)
+        costs, coef = np.full(n_rows, float(self.C)), np.zeros(n_rows)
+        n_updates = batch = 0
+        is_feasible = math.isfinite(self.C)
+        while n_updates < _MAX_UPDATES:
+            coef, bias, values, violation = solve_dual(gram, signs, costs, coef, _TOLERANCE, batch)
+            n_updates += batch
+            squared_norm = max(coef @ (values - bias), 0.0)
+            yield LectureSnapshot(
+                step="update" if batch else "start", progress=1 - 0.98**n_updates, pair=pair, moved=0,
+                iterates=(self._describe(n_updates, coef, bias, signs * values, squared_norm),),
+                planes=Expansion(kernel, rows, coef[:, None], np.array([bias])).compact(),
+                norms=np.sqrt([squared_norm]),
+            )  # fmt: skip
+            if violation < _TOLERANCE:
+                return
+            if (
+                not is_feasible
+                and n_updates >= _PATIENCE
+                and not (is_feasible := _is_separable(kernel, rows, signs))
+            ):
+                raise Inseparable(
+                    "No hard margin exists: no plane separates the classes. Give C a finite value."
+                )
+            batch = min(1 + n_updates // 3, _WORK_PER_CALL // n_rows)  # single updates first, to be watched
+
+    def _describe(
+        self, n_updates: int, coef: Floats, bias: float, margins: Floats, squared_norm: float
+    ) -> Iterate:
+        alpha, slacks = np.abs(coef), np.maximum(1 - margins, 0)
+        primal = squared_norm / 2 + (self.C * slacks.sum() if math.isfinite(self.C) else 0.0)
+        # w = Σαᵢyᵢxᵢ holds by construction, which leaves ∂L/∂b = Σαᵢyᵢ.
+        residuals = hinge_residuals(abs(coef.sum()), alpha, margins, self.C)
+        dual = alpha.sum() - squared_norm / 2
+        return Iterate("update", n_updates, np.append(coef, bias), alpha, slacks, primal, dual, residuals)

@@ -1,0 +1,157 @@
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from interplay.dashboard.lessons.svm import LESSONS
+from interplay.dashboard.pages.svm import SVMApp, charts
+from interplay.dashboard.pages.svm.nearest import verdict
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.runs import drain
+from interplay.engines.svm import MarginSVM, TwinSVM
+from interplay.engines.svm.lecture.examples import example_points
+from interplay.engines.svm.lecture.kkt import REGIONS, check_kkt
+
+
+def lesson(slug):
+    app = SVMApp()
+    app.set_up(next(lesson for lesson in LESSONS if lesson.slug == slug))
+    return app
+
+
+def accuracy(app):
+    points = example_points(app.example)
+    return np.mean((app.result.predict(points[:, :2]) == "B") == points[:, 2])
+
+
+def test_lesson_few_points_hold_the_plane():
+    app, points = lesson("support"), example_points("apart")
+    model = app.result
+    support = model.solutions_[0].support(points[:, 2])
+    assert (len(points), support.sum() <= 3) == (36, True)
+    np.testing.assert_allclose(np.abs(model.decision_function(points[support, :2])), 1, atol=1e-5)
+    app.grab_point(tuple(points[~support][0, :2]))((-2.9, -2.4))
+    assert app.points[np.argmin(support)] == [-2.9, -2.4, 0]
+    np.testing.assert_allclose(app.result.coef_, model.coef_, atol=1e-5)
+
+
+def test_lesson_slack_rescues_the_hard_margin():
+    app = lesson("inseparable")
+    last = drain(app.run())
+    assert (last.step, app.result) == ("inseparable", None)
+    assert np.all(np.diff([state.dual for state in last.states]) > 0)
+    app.method = "soft"
+    narrow = app.result.solutions_[0].norms
+    app.C = 0.1
+    assert app.result.solutions_[0].norms < narrow
+
+
+def test_lesson_crossing_lines_need_two_planes():
+    app = lesson("crossing")
+    assert accuracy(app) >= 0.9
+    app.method = "soft"
+    assert accuracy(app) < 0.75
+
+
+def test_lesson_armijo_halves_at_a_high_price_only():
+    app = lesson("armijo")
+    assert "shrink" in {frame.step for frame in app.run()}
+    for plane in app.result.solutions_[0].iterates:
+        assert (plane.step_length, plane.dual) == (1, pytest.approx(plane.primal))
+    app.C = 1.0
+    assert "shrink" not in {frame.step for frame in app.run()}
+
+
+def test_lesson_kkt_is_not_enough_in_a_region_with_a_hole():
+    app = lesson("necessary")
+    assert max(app.result.solutions_[0].iterates[0].residuals) < 1e-5
+    assert (
+        verdict(check_kkt(REGIONS[app.region], app.target, app.probe)) == "KKT holds, yet this is no minimum"
+    )
+    app.move_probe((0.85, 0.55))
+    assert verdict(check_kkt(REGIONS[app.region], app.target, app.probe)) == "KKT holds: a minimum"
+
+
+def test_lesson_kmeans_cuts_the_stripes():
+    app = lesson("unlabelled")
+    assert 0.35 < np.mean(app.result.labels == example_points("stripes")[:, 2]) < 0.65
+    app.method = "hard"
+    assert accuracy(app) == 1
+
+
+@pytest.mark.parametrize("method", SVMApp.param.method.objects)
+def test_every_method_paints_any_points(method):
+    view = SVMApp().make_view()
+    for points in (None, [], [[0, 0, 0]], [[0, 0, 0], [0, 0, 1]], [[1, 1, 1], [0, 0, 0]]):
+        for kernel in ("linear", "rbf"):
+            frames = list(SVMApp(method=method, kernel=kernel, points=points).run())
+            assert frames[-1].stop_reason
+            assert all(
+                view.paint(frame).verdict for frame in (frames[0], frames[len(frames) // 2], frames[-1])
+            )
+
+
+@pytest.mark.parametrize(
+    "points", [[[0, 0]], [[0, 0, 2]], [["a", 0, 1]], [[1e9, 0, 1]], [[0, 0, 1]] * 301, [{}]]
+)
+def test_points_from_a_link_are_checked(points):
+    with pytest.raises(InputError, match="Points must be"):
+        next(SVMApp(points=points).run())
+
+
+def test_another_example_replaces_the_users_points_unless_both_come_together():
+    app = SVMApp()
+    app.param.update(example="ring", points=[[0, 0, 0]])
+    assert app.points == [[0, 0, 0]]
+    app.example = "apart"
+    assert app.points is None
+
+
+@pytest.mark.parametrize("model", [MarginSVM(), TwinSVM()], ids=str)
+def test_charts_show_every_row(model):
+    points = example_points("overlap")[::-1]
+    X, y = points[:, :2], points[:, 2]
+    assert charts.draw(model) is None
+    snapshots = list(model.iter_fit(X, y))
+    assert len(charts.values_chart(snapshots).renderers[0].data_source.data["dual"]) == len(snapshots)
+    assert sum(len(dots.data_source.data["x"]) for dots in charts.draw(model).renderers) == len(X)
+    np.testing.assert_allclose(
+        charts.planes_chart(model, X, y).renderers[-1].data_source.data["x"], X[:, 0], atol=1e-6
+    )
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=8)
+    page.mouse.up()
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def test_points_are_added_and_dragged_and_the_link_follows(visitor):
+    visitor.open("svm", method="hard", points="[[0,0,0],[2,0,1]]").wait_for()
+    page, center = visitor.page, middle(visitor.page.locator(".picture"))
+    assert visitor.figures()["Margin 2/‖w‖"] == "2"
+    drag(page, center, center - (100, 0))
+    expect(page.locator(".figures dd").last).not_to_have_text("2")
+    visitor.choose("A click", "Adds class B").wait_for()
+    page.mouse.click(*(center - (200, 0)))
+    expect(visitor.verdict).to_contain_text("No hard margin")
+    page.wait_for_url(
+        lambda url: [row[2] for row in json.loads(parse_qs(urlsplit(url).query)["points"][0])] == [0, 1, 1]
+    )
+
+    visitor.choose("Points", "Apart").choose("Method", "Soft-margin SVM").wait_for()
+    before = visitor.picture()
+    visitor.slide("Slack price C", 0.05).wait_for()
+    assert visitor.picture() != before
+
+    small = middle(page.locator("canvas").last)
+    drag(page, small, small + np.array([-15, 10]))
+    page.wait_for_url("**probe_x**")

@@ -1,0 +1,145 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.linalg import eig
+from scipy.optimize import minimize
+from sklearn.datasets import load_digits, load_wine, make_classification, make_moons
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
+
+from interplay.engines.svm import MarginSVM, NewtonTwinSVM, ProximalSVM, TwinSVM
+from interplay.engines.svm.lecture import features
+from interplay.engines.svm.lecture.margin import Inseparable
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+
+ESTIMATORS = [MarginSVM, ProximalSVM, TwinSVM, NewtonTwinSVM]
+LECTURE = {"ridge": 1e-9, "scale": False}
+
+
+def table(seed):
+    X, y = make_classification(50, 4, n_redundant=0, flip_y=0.15, random_state=seed)
+    return X + 3, y
+
+
+def sides(X, y, own):
+    rows = np.c_[X, np.ones(len(X))]
+    return rows[y == own], rows[y != own]
+
+
+def plane(model, own):
+    return np.append(model.coef_[own], model.intercept_[own])
+
+
+@pytest.mark.parametrize(("seed", "own"), [(0, 0), (1, 1), (2, 1)])
+def test_twin_planes_are_those_of_slsqp_on_the_primal(seed, own):
+    X, y = table(seed)
+    (H, G), cost = sides(X, y, own), (0.5, 3.0)[own]
+    truth = minimize(
+        lambda z: np.sum((H @ z[:5]) ** 2) / 2 + cost * z[5:].sum(), np.ones(5 + len(G)), method="SLSQP",
+        bounds=[(None, None)] * 5 + [(0, None)] * len(G), options={"ftol": 1e-12, "maxiter": 500},
+        constraints={"type": "ineq", "fun": lambda z: z[5:] - G @ z[:5] - 1},
+    )  # fmt: skip
+    model = TwinSVM(c1=0.5, c2=3.0, **LECTURE).fit(X, y)
+    np.testing.assert_allclose(plane(model, own), truth.x[:5], atol=1e-3)
+    assert model.solutions_[0].iterates[own].dual == pytest.approx(truth.fun, rel=1e-5)
+
+
+@pytest.mark.parametrize(("seed", "own"), [(0, 0), (1, 1), (2, 1)])
+def test_newton_planes_are_those_of_bfgs(seed, own):
+    X, y = table(seed)
+    (H, G), cost = sides(X, y, own), (0.5, 30.0)[own]
+    truth = minimize(
+        lambda u: np.sum((H @ u) ** 2) + cost * np.sum(np.maximum(1 + G @ u, 0) ** 2), np.ones(5)
+    )
+    model = NewtonTwinSVM(c1=0.5, c2=30.0, **LECTURE).fit(X, y)
+    np.testing.assert_allclose(plane(model, own), truth.x, atol=1e-4)
+    assert model.solutions_[0].iterates[own].dual == pytest.approx(truth.fun, rel=1e-5)
+
+
+@pytest.mark.parametrize("own", [0, 1])
+def test_proximal_planes_are_the_eigenvectors_of_qz(own):
+    X, y = table(3)
+    H, G = sides(X, y, own)
+    values, vectors = eig(H.T @ H, G.T @ G)
+    truth, ours = vectors[:, values.real.argmin()], plane(ProximalSVM(**LECTURE).fit(X, y), own)
+    np.testing.assert_allclose(ours / ours[0], truth / truth[0], rtol=1e-4)
+
+
+@pytest.mark.parametrize("estimator", [TwinSVM, NewtonTwinSVM, ProximalSVM])
+def test_a_kernel_is_the_linear_method_on_its_eigenfeatures(estimator):
+    X, y = make_moons(60, noise=0.2, random_state=0)
+    values, vectors = np.linalg.eigh(rbf_kernel(X, gamma=1.5))
+    mapped = (vectors * np.sqrt(values.clip(0)))[:, 5:]
+    ridge = 0.1 / mapped.var(axis=0).sum()  # the linear kernel centres its rows
+    truth = estimator(ridge=ridge, scale=False).fit(mapped, y).decision_function(mapped)
+    ours = estimator("rbf", gamma=1.5, ridge=0.1).fit(X, y).decision_function(X)
+    np.testing.assert_allclose(ours, truth, atol=1e-3)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_the_soft_margin_is_libsvms(kernel):
+    X, y = table(4)
+    model = MarginSVM(kernel, C=2.0, gamma=0.3).fit(X, y)
+    truth = SVC(kernel=kernel, C=2.0, gamma=0.3, tol=1e-7).fit(X, y)
+    np.testing.assert_allclose(model.decision_function(X), truth.decision_function(X), atol=1e-3)
+    solution = model.solutions_[0]
+    assert set(np.flatnonzero(solution.support(y))) == set(truth.support_)
+    assert max(solution.iterates[0].residuals) < 1e-5
+
+
+def test_the_hard_margin_is_the_gap_or_is_refused():
+    X = np.array([[0, 0], [0, 1], [3, 0], [4, 1.0]])
+    assert 2 / MarginSVM(C=math.inf).fit(X, [0, 0, 1, 1]).solutions_[0].norms[0] == pytest.approx(3)
+    with pytest.raises(Inseparable):
+        MarginSVM(C=math.inf).fit(X, [0, 1, 1, 0])
+
+
+def test_accepted_newton_steps_descend_and_rejected_ones_halve():
+    model = NewtonTwinSVM("rbf", c1=100, c2=100, ridge=0.01)
+    snapshots = model.iter_fit(*make_moons(40, noise=0.2, random_state=0))
+    steps = [snapshot.iterates[snapshot.moved] for snapshot in snapshots if snapshot.step != "done"]
+    assert any(step.step == "shrink" for step in steps)
+    for before, after in itertools.pairwise(steps):
+        if before.step == "shrink":
+            assert after.step_length == before.step_length / 2
+        elif after.step == "move" and after.iteration > 1:
+            assert after.primal < before.primal
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_three_classes_in_mixed_units(estimator, kernel):
+    assert cross_val_score(estimator(kernel), *load_wine(return_X_y=True)).mean() > 0.9
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_wide_sparse_rows_and_missing_labels(estimator):
+    X, y = load_digits(n_class=2, return_X_y=True)
+    wide = sparse.hstack([X, sparse.csr_matrix((len(X), 2000))], format="csr")
+    labels = [None] * 200 + ["ab"[label] for label in y[200:]]
+    assert estimator().fit(wide, labels).score(wide[:200], ["ab"[label] for label in y[:200]]) > 0.95
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize("X", [np.ones((4, 2)), np.ones((4, 9)), np.c_[[0, 1, 5, 6], [0, 1, 5, 6]] * 1e9])
+def test_degenerate_tables_give_finite_values(estimator, X):
+    assert np.isfinite(estimator().fit(X, [0, 0, 1, 1]).decision_function(X)).all()
+
+
+def test_a_sample_of_landmarks_serves_for_many_rows(monkeypatch):
+    monkeypatch.setattr(features, "MAX_FEATURES", 30)
+    X, y = make_moons(3000, noise=0.1, random_state=0)
+    model = NewtonTwinSVM("rbf").fit(X, y)
+    assert len(model.solutions_[0].planes.rows) <= 30
+    assert model.score(X, y) > 0.99
+
+
+@pytest.mark.parametrize("estimator", [MarginSVM(), ProximalSVM("rbf"), TwinSVM(), NewtonTwinSVM()], ids=str)
+def test_scikit_learns_checks(estimator):
+    check_estimator(estimator, on_skip=None)
