@@ -25,6 +25,8 @@ from interplay.engines.ranking.rounds import knock_out_rounds, single_round
 from interplay.engines.ranking.screening import Remainder, tame_outliers
 from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
 
+WEAK_FIT = 0.15
+"""A held-out R² below which the verdict warns that most of the target is unexplained."""
 _MAX_ROWS = {"gp": 10_000, "rbfn": 2000, "svr": 2000}
 _MAX_REGRESSOR_ROWS = 10_000
 
@@ -196,9 +198,12 @@ class COBAS(Ranker):
                 f"No signal: the surrogate predicts unseen rows no better than chance ({fit}), "
                 "so this ranking means nothing."
             )
+        if not self.scores_.any():
+            return f"No pair came within ε of its target by a change, so no feature has a vote ({fit})."
+        caveat = " It explains little, and the ranking covers only that little."
         return (
-            f"Selected {self.n_features_} of {self.n_features_in_} features. The surrogate has {fit}, "
-            f"and {self.feasible_share_:.0%} of the pairs were quasi-feasible."
+            f"Selected {self.n_features_} of {self.n_features_in_} features; {self.feasible_share_:.0%} of the "
+            f"pairs were quasi-feasible. The surrogate has {fit}.{caveat * (self.held_out_r2_ < WEAK_FIT)}"
         )
 
     def _details(self) -> dict[str, Floats]:

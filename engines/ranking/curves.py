@@ -20,6 +20,7 @@ from interplay.engines.ranking.cobas import COBAS
 from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, take_rows
 from interplay.engines.ranking.rivals import RIVALS
 
+MIN_CURVE_ROWS = 2 * MIN_ROWS
 _TEST_SHARE = 0.3
 _MAX_LEVELS = 30
 
@@ -89,8 +90,8 @@ def iter_mse_curves(
     X = check_features(X)
     y = check_target(y, X.shape[0])
     rows = (np.arange(len(y)) if series else np.random.default_rng(seed).permutation(len(y)))[-max_rows:]
-    if len(rows) < 2 * MIN_ROWS:
-        raise InputError(f"MSE curves need at least {2 * MIN_ROWS} rows, not {len(rows)}.")
+    if len(rows) < MIN_CURVE_ROWS:
+        raise InputError(f"MSE curves need at least {MIN_CURVE_ROWS} rows, not {len(rows)}.")
     table, y = take_rows(X, rows), y[rows]
     if rankers is None:
         rankers = {name: kind(random_state=seed) for name, kind in {"COBAS": COBAS, **RIVALS}.items()}

@@ -103,6 +103,8 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         rows = rng.permutation(len(y))[: min(max_rows, max(_MIN_SAMPLE, _MAX_CELLS // n_features))]
         table = take_rows(checked, rows)
         scaled, axes = encode(table, y[rows], robust, exact)
+        if not scaled.any():
+            raise InputError("Every feature is constant, so there is nothing to rank.")
         return Sample(rows, scaled, y[rows], axes, table)
 
     def _kept(self) -> list[int]:

@@ -28,7 +28,8 @@ class Reasons:
         return pd.DataFrame(islice(self._using(feature), limit), columns=columns)
 
     def _using(self, feature: int) -> Iterator[tuple[object, ...]]:
-        """The latest rounds first, since the last in which a feature stood gave it its score."""
+        """The latest blocks first, since the last round in which a feature stood gave it its score;
+        within a block, the simplest changes first."""
         for round_, solved in reversed(self.examples):
             if feature not in round_.candidates:
                 continue
@@ -36,16 +37,14 @@ class Reasons:
             slot = int(np.flatnonzero(columns == feature)[0])
             outputs = np.column_stack([round_.surrogate.predict(pairs.origins), pairs.targets])
             outputs = self.offset + self.unit * round_.unit * outputs
-            for pair in np.flatnonzero(solved.changed[:, :, slot].any(axis=1)):
+            using = np.flatnonzero(solved.changed[:, :, slot].any(axis=1))
+            for pair in using[np.argsort(solved.changed[using].sum(axis=2).max(axis=1), kind="stable")]:
                 start = solved.changed[pair, :, slot].argmax()
                 moves = np.column_stack([pairs.origins[pair], solved.ends[pair, start]])
                 changed = sorted(np.flatnonzero(solved.changed[pair, start]), key=lambda i: i != slot)
-                change = ", ".join(
-                    f"{self.names[columns[i]]}: {self.axes[columns[i]].tell(*moves[i])}" for i in changed
-                )
-                yield (
-                    self.rows[pairs.rows[pair]],
-                    *outputs[pair],
-                    *self.axes[feature].decode(moves[slot]),
-                    change,
-                )
+                change = "; ".join(self._tell(columns[i], *moves[i]) for i in changed)
+                before, after = self.axes[feature].decode(moves[slot])
+                yield self.rows[pairs.rows[pair]], *outputs[pair], before, after, change
+
+    def _tell(self, feature: int, start: float, end: float) -> str:
+        return f"{self.names[feature]}: {self.axes[feature].tell(start, end)}"

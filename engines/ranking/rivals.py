@@ -89,7 +89,7 @@ class RecursiveElimination(Ranker):
 
 RIVALS: dict[str, type[Ranker]] = {
     "RReliefF": RReliefF,
-    "Mutual information": MutualInformation,
+    "Mutual info.": MutualInformation,
     "Pearson": Pearson,
     "RFE": RecursiveElimination,
 }

@@ -1,0 +1,5 @@
+"""The ranking page."""
+
+from interplay.dashboard.pages.ranking.app import RankingApp
+
+__all__ = ["RankingApp"]

@@ -1,0 +1,204 @@
+"""The settings of the ranking page, and the runs that they describe."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import param
+from sklearn.base import clone
+
+from interplay.dashboard.components.table_source import TableSource
+from interplay.dashboard.lessons.ranking import LESSONS
+from interplay.dashboard.live.base import LiveApp
+from interplay.dashboard.pages.ranking.scene import Dataset, Scene
+from interplay.dashboard.pages.ranking.view import RankingView
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.runs import StopReason
+from interplay.engines.data.regression import FUNCTIONS, diabetes, henon_series, lagged_table, make_function
+from interplay.engines.data.writing import table_bytes
+from interplay.engines.ranking import COBAS, iter_mse_curves
+from interplay.engines.ranking.curves import MIN_CURVE_ROWS
+from interplay.engines.ranking.rivals import RIVALS
+
+_MAX_CELLS = 5_000_000
+_CURVE_ROWS = 500
+_CURVE_FEATURES = 10
+_CURVE_PAIRS = 200
+_RANKING_SHARE = 0.5
+_HEARTBEAT_SECONDS = 0.3
+
+
+class RankingApp(LiveApp):
+    """`RankingApp()` shows the thesis's functions; `RankingApp(frame, target="price")` ranks your table."""
+
+    data = param.Selector(
+        default="f5",
+        objects={
+            **{f"Function {name}": name for name in FUNCTIONS if name != "dominant"},
+            "One dominant feature": "dominant",
+            "Diabetes study": "diabetes",
+            "Hénon time series": "henon",
+            "Your table": "own",
+        },
+        label="Data",
+        doc="The table whose columns are ranked.",
+    )
+    n_rows = param.Integer(
+        400, bounds=(20, 100_000), softbounds=(20, 5000), label="Rows n", doc="How many rows to generate."
+    )
+    n_features = param.Integer(
+        15, bounds=(2, 2000), softbounds=(5, 60), label="Features d", doc="Most of them are irrelevant."
+    )
+    noise = param.Number(
+        0.2, bounds=(0, 1000), softbounds=(0, 5), step=0.05, label="Noise",
+        doc="In standard deviations of the target.",
+    )  # fmt: skip
+    n_lags = param.Integer(
+        0, bounds=(0, 500), softbounds=(0, 40), label="Lags", doc="Above 0, rank the target's earlier values."
+    )
+    surrogate = param.Selector(
+        objects={"Gaussian process": "gp", "RBF network (thesis)": "rbfn", "SVR": "svr"},
+        label="Surrogate F",
+        doc="The model that is inverted.",
+    )
+    sigma = param.Number(
+        0.1,
+        bounds=(1e-3, 1e4),
+        softbounds=(0.01, 1000),
+        label="Width σ",
+        doc="Of the network's units (3.13).",
+    )
+    n_pairs = param.Integer(
+        500, bounds=(1, 10_000), softbounds=(10, 5000), label="Pairs M", doc="Inversion problems in a round."
+    )
+    alpha = param.Number(
+        5.0, bounds=(0.01, 500), softbounds=(0.1, 100), label="Steepness α", doc="Of the cost of a change."
+    )
+    epsilon = param.Number(
+        1e-4, bounds=(1e-12, 10), softbounds=(1e-8, 1), label="Tolerance ε",
+        doc="How far a minimum may miss its target.",
+    )  # fmt: skip
+    knock_out = param.Boolean(True, label="Knock-out rounds", doc="Hold the winners fixed and vote again.")
+    keep = param.Integer(
+        0, bounds=(0, 100_000), softbounds=(0, 20), label="Features to keep", doc="0 lets COBAS choose."
+    )
+    curves = param.Boolean(True, label="MSE curves", doc="Test COBAS and its rivals after the ranking.")
+    feature = param.String(doc="The feature whose inversions are listed.")
+
+    title = "Ranking"
+    common = (
+        "data",
+        "n_rows",
+        "n_features",
+        "noise",
+        "n_lags",
+        "surrogate",
+        "sigma",
+        "n_pairs",
+        "alpha",
+        "epsilon",
+    )
+    folded = ("knock_out", "keep", "curves", "seed")
+    view_settings = ("keep", "feature")
+    logarithmic = ("n_rows", "sigma", "n_pairs", "alpha", "epsilon")
+    lessons = LESSONS
+    rehearsals = ({"n_rows": 40, "n_features": 5, "n_pairs": 10, "curves": False},)
+
+    def __init__(
+        self, frame: pd.DataFrame | None = None, target: Hashable | None = None, **params: Any
+    ) -> None:
+        super().__init__(**params)
+        self.source = TableSource("rank")
+        self.source.param.watch(self._use_table, "prepared")
+        if frame is not None:
+            self.source.load(frame, target)
+
+    def run(self) -> Iterator[Scene]:
+        dataset = self._dataset()
+        settings = ("n_pairs", "surrogate", "alpha", "epsilon", "sigma", "knock_out")
+        model = COBAS(random_state=self.seed, **{name: getattr(self, name) for name in settings})
+        with_curves = self.curves and len(dataset.y) >= MIN_CURVE_ROWS
+        for votes in model.iter_fit(dataset.X, dataset.y):
+            scene = Scene(
+                step=votes.step,
+                progress=votes.progress * (_RANKING_SHARE if with_curves else 1),
+                stop_reason=None if with_curves else votes.stop_reason,
+                dataset=dataset,
+                votes=votes,
+                model=model if votes.stop_reason is StopReason.FINISHED else None,
+            )
+            yield scene
+        if with_curves:
+            yield from self._add_curves(scene, clone(model))
+
+    def result_of(self, snapshot: Scene) -> COBAS | None:
+        return snapshot.model
+
+    def make_view(self) -> RankingView:
+        return RankingView(self)
+
+    def irrelevant(self) -> set[str]:
+        relevant = {
+            **dict.fromkeys(("n_rows", "n_features", "noise"), self.data not in ("diabetes", "own")),
+            "n_lags": self.data == "own",
+            "sigma": self.surrogate == "rbfn",
+        }
+        return {name for name, matters in relevant.items() if not matters}
+
+    def extras(self) -> list[TableSource]:
+        return [self.source]
+
+    def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
+        return {
+            "Ranking (CSV)": ("ranking.csv", lambda scene: table_bytes(scene.standings(self.keep))),
+            "Reduced table (CSV)": ("reduced.csv", self._reduced_table),
+        }
+
+    def _dataset(self) -> Dataset:
+        if self.data == "own":
+            if self.source.prepared is None:
+                raise InputError("Upload a table, or choose other data.")
+            return Dataset.of_upload(self.source.table, self.source.prepared, self.n_lags)
+        if self.data == "diabetes":
+            return Dataset.of(*diabetes(), "442 patients, and how far their disease went in a year.")
+        if self.n_rows * self.n_features > _MAX_CELLS:
+            raise InputError(f"The page generates at most {_MAX_CELLS:,} cells: lower n or d.")
+        if self.data == "henon":
+            table = lagged_table(
+                henon_series(self.n_rows + self.n_features, self.noise, self.seed), self.n_features
+            )
+            return Dataset.of(*table, "next value = 1 − 1.4 lag1² + 0.3 lag2.", n_true=2, is_series=True)
+        function = FUNCTIONS[self.data]
+        table = make_function(self.data, self.n_rows, self.n_features, self.noise, self.seed)
+        return Dataset.of(*table, f"y = {function.formula}.", n_true=function.n_relevant)
+
+    def _add_curves(self, scene: Scene, cobas: COBAS) -> Iterator[Scene]:
+        data, shown_at = scene.dataset, time.monotonic()
+        cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", spark=None)
+        rankers = {"COBAS": cobas} | {name: rival(random_state=self.seed) for name, rival in RIVALS.items()}
+        limits = {"max_rows": _CURVE_ROWS, "max_features": _CURVE_FEATURES}
+        for curves in iter_mse_curves(
+            data.X, data.y, rankers, series=data.is_series, seed=self.seed, **limits
+        ):
+            # The stream repeats itself while it works; a repeat is passed on only to let the run be stopped.
+            if curves is not scene.curves or time.monotonic() - shown_at > _HEARTBEAT_SECONDS:
+                progress = _RANKING_SHARE + (1 - _RANKING_SHARE) * curves.progress
+                yield (
+                    scene := replace(
+                        scene, step="curves", progress=progress, stop_reason=curves.stop_reason, curves=curves
+                    )
+                )
+                shown_at = time.monotonic()
+
+    def _reduced_table(self, scene: Scene) -> bytes:
+        if scene.model is None:
+            raise InputError("No feature is selected until the ranking has finished.")
+        standings = scene.standings(self.keep)
+        return table_bytes(scene.dataset.reduced(standings["feature"][standings["selected"]].tolist()))
+
+    def _use_table(self, _event: param.parameterized.Event) -> None:
+        if self.data == "own":
+            self.restart()
+        self.data = "own"

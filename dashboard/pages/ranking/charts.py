@@ -1,0 +1,208 @@
+"""The pictures of a ranking, for the page and as plain functions."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from bokeh.core.properties import field, value
+from bokeh.models import ColumnDataSource, FactorRange, HoverTool, Label, Legend, LegendItem, Range1d, Span
+from bokeh.plotting import figure
+
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, RED, SERIES, make_figure
+from interplay.engines.ranking import COBAS, MSECurves
+from interplay.engines.ranking.inversion import step_cost
+from interplay.engines.ranking.ranker import Ranker
+from interplay.engines.ranking.surrogates import HeldOutFit
+
+MAX_BARS = 20
+INTERVAL = RED
+_LONGEST_LABEL = 24
+_MAX_POINTS = 500
+_DASHES = ("solid", "dashed", "dotted", "dashdot")
+
+
+def _source(*columns: str) -> ColumnDataSource:
+    return ColumnDataSource({name: [] for name in columns})
+
+
+def _legend(plot: figure, items: list[LegendItem]) -> Legend:
+    legend = Legend(
+        items=items, orientation="horizontal", location="center", background_fill_color=None,
+        border_line_color=None, label_text_color=GREY, label_text_font_size="11px", padding=0, margin=0,
+        spacing=6, glyph_width=14, label_standoff=3,
+    )  # fmt: skip
+    plot.add_layout(legend, "above")
+    return legend
+
+
+class BarChart:
+    """The best features' scores and intervals, the best at the top."""
+
+    def __init__(self) -> None:
+        plot = self.figure = make_figure("Score", x_range=Range1d(0, 1), y_range=FactorRange("1"))
+        self._bars = _source("y", "feature", "score", "low", "high", "colour")
+        self._true, self._picked = _source("x", "y"), _source("y")
+        plot.hbar("y", 1, right=1e3, left=0, source=self._picked, color=GREY, alpha=0.16, line_color=None)
+        bars = plot.hbar("y", 0.66, "score", source=self._bars, color="colour", line_color=None)
+        plot.segment("low", "y", "high", "y", source=self._bars, color=INTERVAL, line_width=3)
+        plot.scatter("x", "y", source=self._true, marker="triangle", size=13, color=GREEN)
+        tip = "@feature: @score{0.000} (@low{0.000} to @high{0.000})"
+        plot.add_tools(HoverTool(renderers=[bars], tooltips=tip))
+        plot.ygrid.visible = False
+        plot.yaxis.update(major_tick_line_color=None, major_label_text_font_size="0.95em")
+        self._names: list[str] = []
+
+    def show(
+        self, standings: pd.DataFrame, colours: Sequence[str], true: Collection[str] = (), picked: str = ""
+    ) -> None:
+        top = standings.head(MAX_BARS)
+        self._names = names = top["feature"].tolist()
+        y = len(top) - 0.5 - np.arange(len(top))
+        scores = top["score"].to_numpy()
+        low, high = (np.asarray(top.get(limit, scores)) for limit in ("low", "high"))
+        self._bars.data = {
+            "y": y, "feature": names, "score": scores, "low": low, "high": high, "colour": colours[: len(y)],
+        }  # fmt: skip
+        # A scale in quarters stands still while the bars grow.
+        end = np.ceil(4 * 1.08 * max(high.max(), 1e-9)) / 4 if "low" in top else 1.05 * scores.max() or 1
+        is_true = np.isin(names, list(true))
+        self._true.data = {"x": high[is_true] + 0.028 * end, "y": y[is_true]}
+        self._picked.data = {"y": y[np.equal(names, picked)]}
+        self.figure.x_range.update(start=min(0, 1.05 * scores.min()), end=end)
+        labels = [name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…" for name in names]
+        # Factors must differ, and two shortened names may not: zero-width spaces tell them apart.
+        factors = [label + "\u200b" * labels[:row].count(label) for row, label in enumerate(labels)]
+        self.figure.y_range.factors = factors[::-1]
+
+    def feature_at(self, y: Any) -> str | None:
+        """The feature at a tap's y, which Bokeh gives in rows from the bottom."""
+        row = len(self._names) - 1 - int(np.floor(y))
+        return self._names[row] if 0 <= row < len(self._names) else None
+
+
+class CurvesChart:
+    """Test error against the number of features, with one standard error over the splits."""
+
+    def __init__(self) -> None:
+        plot = self.figure = make_figure("Features kept", "Test MSE / variance")
+        self._lines = _source("xs", "ys", "name", "colour", "width", "dash")
+        self._bands = _source("xs", "ys", "colour", "alpha")
+        plot.patches("xs", "ys", source=self._bands, color="colour", alpha="alpha", line_color=None)
+        lines = plot.multi_line(
+            "xs", "ys", source=self._lines, color="colour", line_width="width", line_dash="dash"
+        )
+        self._count = Span(dimension="height", line_color=GREY, line_dash="dashed", visible=False)
+        self._label = Label(
+            x=0, y=0, text="", text_color=GREY, text_font_size="11px", text_baseline="top", x_offset=4
+        )
+        plot.add_layout(self._count)
+        plot.add_layout(self._label)
+        _legend(plot, [LegendItem(label=field("name"), renderers=[lines])]).nrows = 2
+        plot.xaxis.ticker.min_interval = 1
+        self._shown: MSECurves | None = None
+
+    def show(self, curves: MSECurves | None) -> None:
+        if curves is self._shown:
+            return
+        self._shown = curves
+        bands = {name: curves.band(name) for name in curves.errors} if curves else {}
+        counts = [np.arange(1.0, len(mean) + 1) for mean, _ in bands.values()]
+        places = range(len(bands))
+        colours = [SERIES[place % len(SERIES)] for place in places]
+        self._lines.data = {
+            "xs": counts,
+            "name": list(bands),
+            "ys": [mean for mean, _ in bands.values()],
+            "colour": colours,
+            "width": [1.6 if place else 3 for place in places],
+            "dash": [_DASHES[place % len(_DASHES)] for place in places],
+        }
+        self._bands.data = {
+            "xs": [np.r_[x, x[::-1]] for x in counts],
+            "ys": [np.r_[mean - error, (mean + error)[::-1]] for mean, error in bands.values()],
+            "colour": colours,
+            "alpha": [0.1 if place else 0.25 for place in places],
+        }
+        self._count.visible = self._label.visible = bool(bands)
+        if curves and bands:
+            count, top = curves.suggested_count, max((mean + error).max() for mean, error in bands.values())
+            on_left = count > 0.6 * len(counts[0])
+            self._count.location = count
+            self._label.update(
+                x=count, y=top, text=f"suggested: {count}", x_offset=-4 if on_left else 4,
+                text_align="right" if on_left else "left",
+            )  # fmt: skip
+
+
+class FitChart:
+    """The surrogate's predictions against the truth, on rows that it was not trained on."""
+
+    def __init__(self) -> None:
+        plot = self.figure = make_figure("Held-out target", "Predicted")
+        self._points, self._diagonal = _source("x", "y"), _source("x")
+        perfect = plot.line("x", "x", source=self._diagonal, color=GREY, line_dash="dashed")
+        rows = plot.scatter("x", "y", source=self._points, color=BLUE, size=5, alpha=0.55, line_color=None)
+        _legend(
+            plot,
+            [LegendItem(label="row", renderers=[rows]), LegendItem(label="perfect fit", renderers=[perfect])],
+        )
+        self._shown: HeldOutFit | None = None
+
+    def show(self, fit: HeldOutFit | None) -> None:
+        if fit is not self._shown:
+            self._shown = fit
+            x, y = (fit.actual[:_MAX_POINTS], fit.predicted[:_MAX_POINTS]) if fit else ([], [])
+            self._points.data, self._diagonal.data = {"x": x, "y": y}, {"x": [min(x), max(x)] if fit else []}
+
+
+class StepChart:
+    """The cost of a change (3.7), which nears the zero-norm's step as α grows."""
+
+    def __init__(self) -> None:
+        plot = self.figure = make_figure("Change t, as a share of the range", "Cost", y_range=(-0.05, 1.08))
+        self._moves = np.linspace(0, 1, 120) ** 3
+        self._cost = _source("t", "cost")
+        step = plot.line([0, 0, 1], [0, 1, 1], color=GREY, line_dash="dashed", line_width=1.5)
+        smooth = plot.line("t", "cost", source=self._cost, color=ORANGE, line_width=3)
+        self._key = LegendItem(label="1 − exp(−αt)", renderers=[smooth])
+        _legend(plot, [self._key, LegendItem(label="the step", renderers=[step])])
+
+    def show(self, alpha: float) -> None:
+        self._key.label = value(f"1 − exp(−{alpha:.3g} t)")
+        self._cost.data = {"t": self._moves, "cost": step_cost(self._moves, alpha)}
+
+
+def selection_colours(standings: pd.DataFrame) -> list[str]:
+    return np.where(standings["selected"][:MAX_BARS], BLUE, GREY).tolist()
+
+
+def ranking_chart(ranker: Ranker) -> figure:
+    chart, standings = BarChart(), ranker.to_frame()
+    chart.show(standings, selection_colours(standings))
+    chart.figure.xaxis.axis_label = "Score (blue: selected)"
+    return chart.figure
+
+
+def curves_chart(curves: MSECurves) -> figure:
+    chart = CurvesChart()
+    chart.show(curves)
+    return chart.figure
+
+
+def fit_chart(model: COBAS) -> figure:
+    chart = FitChart()
+    chart.show(model.held_out_)
+    return chart.figure
+
+
+def step_chart(alpha: float) -> figure:
+    chart = StepChart()
+    chart.show(alpha)
+    return chart.figure
+
+
+def draw(result: Ranker | MSECurves) -> figure | None:
+    if isinstance(result, MSECurves):
+        return curves_chart(result)
+    return ranking_chart(result) if hasattr(result, "ranking_") else None

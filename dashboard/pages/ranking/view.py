@@ -1,0 +1,136 @@
+"""The ranking page's figures, and its words."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from bokeh.events import Tap
+
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE
+from interplay.dashboard.components.text_table import TextTable
+from interplay.dashboard.live.view import Key, Reading, View
+from interplay.dashboard.pages.ranking.charts import (
+    INTERVAL,
+    MAX_BARS,
+    BarChart,
+    CurvesChart,
+    FitChart,
+    StepChart,
+    selection_colours,
+)
+from interplay.dashboard.pages.ranking.scene import Dataset, Scene
+from interplay.engines.ranking import COBAS, selection_index
+from interplay.engines.ranking.cobas import WEAK_FIT
+
+if TYPE_CHECKING:
+    from interplay.dashboard.pages.ranking.app import RankingApp
+
+_WRAPPED = "td:nth-child(2), th:nth-child(2) { text-align: left; white-space: pre-line }"
+_BEFORE_VOTING = {
+    "start": "Testing the surrogate on held-out rows…",
+    "validate": "Training the surrogate…",
+    "train": "Drawing pairs…",
+}
+
+
+def _reasons(model: COBAS, data: Dataset, feature: str) -> list[list[str]]:
+    return [
+        [
+            str(data.row_number(solved.row)),
+            solved.change.replace("; ", "\n"),
+            f"{solved.prediction:.3g} → {solved.target:.3g}",
+        ]
+        for solved in model.inversions(data.names.index(feature), limit=12).itertuples()
+    ]
+
+
+class RankingView(View):
+    def __init__(self, app: "RankingApp") -> None:
+        self._app = app
+        self._bars, self._curves, self._fit, self._step = BarChart(), CurvesChart(), FitChart(), StepChart()
+        self._table = TextTable(stylesheets=[_WRAPPED])
+        self._reasons = lru_cache(maxsize=1)(_reasons)
+        self.picture = self._bars.figure
+        self.panels = [
+            {"MSE curves": self._curves.figure, "Surrogate fit": self._fit.figure},
+            {"Reasons": self._table, "Cost of a change": self._step.figure},
+        ]
+        self.picture.on_event(Tap, self._on_tap)
+
+    def paint(self, snapshot: Scene) -> Reading:
+        data, votes, model = snapshot.dataset, snapshot.votes, snapshot.model
+        standings = snapshot.standings(self._app.keep)
+        picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
+        if model:
+            colours, legend = selection_colours(standings), [Key("selected", BLUE), Key("left out", GREY)]
+        else:
+            final = {data.names[feature] for feature in votes.ranked}
+            colours = [BLUE if name in final else ORANGE for name in standings["feature"][:MAX_BARS]]
+            legend = [Key("score is final", BLUE), Key("collecting votes", ORANGE)]
+        legend += [
+            Key("95% interval", INTERVAL, "line"),
+            *[Key("true feature", GREEN, "triangle")] * bool(data.n_true),
+        ]
+        self._bars.show(standings, colours, data.names[: data.n_true], picked if model else "")
+        self.picture.xaxis.axis_label = (
+            "Score: how far it moves the target, in standard deviations"
+            if self._app.knock_out
+            else "Votes a pair"
+        )
+        self._curves.show(snapshot.curves)
+        self._fit.show(votes.held_out)
+        self._step.show(self._app.alpha)
+        self._show_reasons(snapshot, picked)
+        figures = {
+            "Held-out R²": f"{votes.held_out.r2:.3f}" if votes.held_out else "–",
+            "Pairs solved": f"{votes.n_solved:,}",
+            "Quasi-feasible": f"{votes.n_feasible / votes.n_solved:.0%}" if votes.n_solved else "–",
+            "Rounds": str(votes.n_rounds),
+        }
+        if data.n_true:
+            figures["Index (3.15)"] = (
+                f"{selection_index(model.ranking_, range(data.n_true)):.0f}" if model else "–"
+            )
+        return Reading(_verdict(snapshot, standings), figures, legend, _caption(snapshot))
+
+    def _show_reasons(self, scene: Scene, feature: str) -> None:
+        rows = self._reasons(scene.model, scene.dataset, feature) if scene.model else []
+        note = f"Inversions that used {feature}." if rows else f"No inversion needed {feature}."
+        self._table.param.update(
+            rows=rows,
+            columns=["Row", "Change", "Prediction"] if rows else [],
+            note=f"{note} Click another bar." if scene.model else "The reasons follow the last vote.",
+        )
+
+    def _on_tap(self, tap: Tap) -> None:
+        self._app.feature = self._bars.feature_at(tap.y) or self._app.feature
+
+
+def _verdict(scene: Scene, standings: pd.DataFrame) -> str:
+    votes, model = scene.votes, scene.model
+    if model is None:
+        if votes.round is None:
+            return _BEFORE_VOTING[votes.step]
+        n_standing = len(votes.round.candidates)
+        return f"Round {votes.n_rounds}: {n_standing} feature{'s compete' if n_standing > 1 else ' stands'} for votes"
+    if not model.has_signal_:
+        return "No signal: the surrogate predicts nothing, so ignore these bars"
+    if not votes.n_feasible:
+        return "No pair came within ε of its target, so nobody voted"
+    if model.held_out_r2_ < WEAK_FIT:
+        return "The surrogate explains little, and these bars cover only that little"
+    name = scene.dataset.target_name
+    return f"{standings['selected'].sum()} of {len(standings):,} features selected to predict {name[:30]}"
+
+
+def _caption(scene: Scene) -> str:
+    data, n_rows = scene.dataset, len(scene.dataset.y)
+    sentences = [data.description]
+    if len(data.names) > MAX_BARS:
+        sentences.append(f"The best {MAX_BARS} are shown.")
+    if scene.model and scene.model.n_rows_used_ < n_rows:
+        sentences.append(f"Ranked on {scene.model.n_rows_used_:,} of {n_rows:,} rows.")
+    if scene.curves and scene.curves.n_rows < n_rows:
+        which = "the last" if data.is_series else "a sample of"
+        sentences.append(f"The MSE curves use {which} {scene.curves.n_rows:,} rows.")
+    return " ".join(sentences).strip()
