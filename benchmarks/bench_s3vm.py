@@ -99,9 +99,10 @@ def table_2_2(bench, tasks):
     ]
     return Table(
         "The 17 rows of Table 2.2",
-        "Mean test error in per cent over twenty splits, with half the rows for testing and one setting for all "
-        "tasks. A given r is the share in the whole set. The SVM has the default's kernel and C, and the labelled "
-        "rows only. S³VM-light and QN-S³VM are ours, untuned. In brackets: the F-score of the rarer class.",
+        "Mean test error in per cent over twenty splits, with half the rows for testing and one setting for "
+        "all tasks. A given r is the share in the whole set. The SVM has the default's kernel and C, and the "
+        "labelled rows only. S³VM-light and QN-S³VM are ours, untuned. "
+        "In brackets: the F-score of the rarer class.",
         ["task", "labels", "paper", *methods],
         rows,
         " ".join(verdicts),
@@ -126,7 +127,7 @@ def others(bench, tasks):
         verdict("both below every peer's", all(worse < errors[name].mean() for name in PEERS)),
         excess(errors, [GIVEN, AUTO], 3),
     ]
-    method = "Images, speech, text and the lecture's six sets. The peers are scikit-learn's, on our column scaling."
+    method = "Images, speech, text and the lecture's six sets. The peers get our scaling of the columns."
     return Table("Sixteen other tasks", method, ["task", "labels", *methods], rows, " ".join(verdicts))
 
 

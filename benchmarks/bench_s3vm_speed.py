@@ -102,7 +102,7 @@ def large(bench):
         met &= all(results[more][0] < 2.3 * results[fewer][0] for fewer, more in pairwise(sizes))
     return Table(
         "Large tables",
-        'Synthetic rows, 100 labels, r = "auto". Memory is the peak that Python and NumPy allocate beyond the data.',
+        'Synthetic rows, 100 labels, r = "auto". Memory is the peak allocation beyond the data.',
         ["columns", "rows", "CPU s", "longest wait for progress, s", "MB", "SVM error, %", "S³VM error, %"],
         rows,
         verdict("under 2 GB, and twice the rows in at most 2.3 times the time", met),

@@ -101,7 +101,7 @@ CLASSIFICATION_SETS = [*GENERATORS, *SHIPPED]
 def load_classification(
     name: str, n_rows: int = 400, noise: float = 0.08, seed: int = 0
 ) -> tuple[pd.DataFrame, NDArray[Any]]:
-    """The features and class names of one of `CLASSIFICATION_SETS`. Only generators use the other arguments."""
+    """The features and classes of one of `CLASSIFICATION_SETS`. Only generators use the other arguments."""
     if name in SHIPPED:
         return SHIPPED[name]()
     if name not in GENERATORS:

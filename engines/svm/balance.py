@@ -107,7 +107,7 @@ def balances(r: Ratio, classes: NDArray[Any], n_labels: Ints) -> list[Balance]:
 
 
 def apportion(balances: Sequence[Balance], counts: Ints) -> Ints:
-    """Whole counts with the same total that respect the balances, and stay near `counts` where those are ranges."""
+    """Whole counts of the same total that meet the balances, and stay near `counts` within ranges."""
     n_rows = counts.sum()
     low, high = np.array([(balance.low, balance.high) for balance in balances]).T * n_rows
     target = np.clip(counts, low, high)

@@ -1,56 +1,46 @@
 """What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, check_random_state
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
-from interplay.engines.core.errors import InputError
-from interplay.engines.core.runs import drain
+from interplay.engines.core.errors import InputError, require_count
 from interplay.engines.svm.balance import Balance, Ratio, apportion, balances
+from interplay.engines.svm.classifier import StreamingClassifier, decide, users_mistakes
 from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel, spread_out
 from interplay.engines.svm.labelling import assign, select
-from interplay.engines.svm.problem import Iterate, Problem, cross_validate_cost
+from interplay.engines.svm.problem import Iterate, Problem, cross_validate_cost, one_against_rest
 from interplay.engines.svm.snapshots import S3VMSnapshot, conclude, merge
 from interplay.engines.svm.solvers import FeatureSolver, GramSolver
-from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark, is_unlabeled, plain
+from interplay.engines.svm.targets import UNLABELED
 
 ANNEALING = (0.1, 0.25, 0.5, 1.0)
 POSITIVE = Interval(Real, 0, None, closed="neither")
 
 
-def decide(values: Floats) -> Ints:
-    """Class codes from decision values."""
-    return (values > 0).astype(int) if values.ndim == 1 else values.argmax(axis=1)
+def _check_annealing(annealing: Sequence[float]) -> None:
+    with users_mistakes():
+        shares = np.asarray(annealing, dtype=float)
+    if shares.ndim != 1 or not len(shares) or shares[-1] != 1 or not all(np.diff(shares, prepend=0) > 0):
+        raise InputError(f"annealing must rise from above 0 to 1, not {annealing!r}.")
 
 
-@contextmanager
-def _users_mistakes() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        # scikit-learn follows its first sentence on NaN with advice about other estimators.
-        raise InputError(str(error).split("\n")[0] if "contains NaN" in str(error) else str(error)) from error
-
-
-def _sample(codes: Ints, size: int, rng: np.random.RandomState) -> Ints:
+def sample_rows(codes: Ints, size: int, random_state: Any = 0) -> Ints:
     """Random rows, among which are the labelled ones, or as many as fill half of them, and each class."""
     if len(codes) <= size:
         return np.arange(len(codes))
-    order = rng.permutation(len(codes))
+    order = check_random_state(random_state).permutation(len(codes))
     labeled = order[codes[order] != UNLABELED]
     firsts = labeled[np.unique(codes[labeled], return_index=True)[1]]
     return np.sort(pd.unique(np.concatenate([firsts, labeled[: size // 2], order]))[: max(size, len(firsts))])
@@ -66,7 +56,7 @@ def _guess(values: Floats, shares: list[Balance]) -> Ints:
     return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
 
 
-class BaseS3VM(Drawable, ClassifierMixin, BaseEstimator, ABC):
+class BaseS3VM(Drawable, StreamingClassifier):
     """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
 
     Parameters
@@ -150,74 +140,38 @@ class BaseS3VM(Drawable, ClassifierMixin, BaseEstimator, ABC):
         """The annealing sequence, as values of C*/C."""
         return [share * self.unlabeled_weight for share in self.annealing]
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        drain(self.iter_fit(X, y))
-        return self
-
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
-        """Fit step by step, from the supervised SVM on. The estimator is fitted when the last snapshot comes."""
-        X, classes, codes, mark = self._check(X, y)
+        """Fit step by step, from the supervised SVM on. The last snapshot comes with the estimator fitted."""
+        table, classes, codes, mark = self._check(X, y, self.unlabeled)
+        _check_annealing(self.annealing)
         shares = balances(self.r, classes, np.bincount(codes[codes != UNLABELED]))
-        rng = check_random_state(self.random_state)
-        sample = _sample(codes, self.max_gram_rows, rng)
-        is_large = len(sample) < len(codes)
-        kernel = self._fit_kernel(X, is_large)
-        solver = GramSolver(kernel, X[sample] if is_large else X)
-        C = cross_validate_cost(solver, codes[sample]) if self.C == "cv" else float(self.C)
-        positives = [1] if len(classes) == 2 else range(len(classes))
-        problems: list[Problem[Any]] = [Problem(solver, codes[sample], k, C, shares[k]) for k in positives]
-        reach = len(sample) / len(codes)
-        for snapshot in merge(problems, [self._solve(problem) for problem in problems], 0.0, reach):
+        rows = sample_rows(codes, self.max_gram_rows, self.random_state)
+        reach = len(rows) / len(codes)
+        kernel = self._fit_kernel(table, is_large=reach < 1)
+        solver = GramSolver(kernel, table[rows] if reach < 1 else table)
+        C = cross_validate_cost(solver, codes[rows]) if self.C == "cv" else float(self.C)
+        problems = one_against_rest(solver, codes[rows], C, shares)
+        for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
             yield snapshot
         values = snapshot.values
-        if is_large:
-            features = FeatureSolver(X, snapshot.model, rng)
+        if reach < 1:
+            features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
             values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
-            for block in features.fill(X):
-                values[block] = snapshot.model(X[block]).reshape(-1, len(problems))
-                yield replace(
-                    snapshot, step="features", progress=reach + (halfway - reach) * block.stop / len(codes)
-                )
-            if self.unlabeled_weight or (np.delete(codes, sample) != UNLABELED).any():
-                problems, sample = (
-                    [Problem(features, codes, k, C, shares[k]) for k in positives],
-                    np.arange(len(codes)),
-                )
-                for snapshot in merge(problems, list(map(self._solve_all, problems, values.T)), halfway, 1.0):
+            for block in features.fill(table):
+                values[block] = snapshot.model(table[block]).reshape(-1, len(problems))
+                progress = reach + (halfway - reach) * block.stop / len(codes)
+                yield replace(snapshot, step="features", progress=progress)
+            if self.unlabeled_weight or (np.delete(codes, rows) != UNLABELED).any():
+                problems, rows = one_against_rest(features, codes, C, shares), np.arange(len(codes))
+                for snapshot in merge(problems, map(self._solve_all, problems, values.T), halfway, 1.0):
                     yield snapshot
                 values = snapshot.values
-        self.classes_, self.C_, self.gamma_, self.kernel_, self._mark = (
-            classes,
-            C,
-            kernel.gamma,
-            kernel.name,
-            mark,
-        )
-        self._model = snapshot.model.compact()
+        self.classes_, self._mark, self._model = classes, mark, snapshot.model.compact()
+        self.C_, self.gamma_, self.kernel_ = C, kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
-        snapshot = conclude(problems, snapshot, completed[sample])
+        snapshot = conclude(problems, snapshot, completed[rows])
         self.objective_ = snapshot.objective
         yield snapshot
-
-    def _check(self, X: ArrayLike, y: ArrayLike) -> tuple[Rows, NDArray[Any], Ints, object]:
-        with _users_mistakes():
-            self._validate_params()
-            shares = np.asarray(self.annealing, dtype=float)
-            if (
-                shares.ndim != 1
-                or not len(shares)
-                or shares[0] <= 0
-                or shares[-1] != 1
-                or any(np.diff(shares) < 0)
-            ):
-                raise InputError(f"annealing must rise from above 0 to 1, not {self.annealing!r}.")
-            if y is None:
-                raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-            X = self._validated(X, reset=True)
-            labels = as_labels(y)
-            check_consistent_length(X, labels)
-            mark = find_mark(labels, self.unlabeled)
-            return X, *encode(labels, mark), mark
 
     def _fit_kernel(self, X: Rows, is_large: bool) -> Kernel:
         kernel = fit_kernel(X, self.kernel, self.gamma, self.width, self.scale)
@@ -240,62 +194,31 @@ class BaseS3VM(Drawable, ClassifierMixin, BaseEstimator, ABC):
         self.decision_values_, self.unlabeled_, completed = values, codes == UNLABELED, codes.copy()
         completed[self.unlabeled_] = guesses = _guess(values[self.unlabeled_], shares)
         self.transduction_ = self.classes_[completed]
-        counts = np.bincount(guesses, minlength=len(self.classes_))
-        self.shares_ = dict(
-            zip(self.classes_.tolist(), (counts / max(len(guesses), 1)).tolist(), strict=True)
-        )
+        found = np.bincount(guesses, minlength=len(self.classes_)) / max(len(guesses), 1)
+        self.shares_ = dict(zip(self.classes_.tolist(), found.tolist(), strict=True))
         return completed
-
-    def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
-        if not reset:
-            check_is_fitted(self)
-        with _users_mistakes():
-            return validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         rows = self._validated(X)
         return self._model(rows)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        codes = decide(self.decision_function(X))
-        return self.classes_[codes]
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the rows of y that have a label."""
-        predicted, labels = self.predict(X), as_labels(y)
-        check_consistent_length(predicted, labels)
-        labeled = ~is_unlabeled(labels, self._mark)
-        if not labeled.any():
-            raise InputError("No row has a label to score against. To cross-validate, use LabeledKFold.")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
-        return accuracy_score(plain(labels[labeled]), predicted[labeled], sample_weight=weights)
 
     def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
         """Positions of the unlabelled rows of the training table X that are most worth labelling, best first.
 
         They are the rows nearest the boundary, spread out so that no two ask the same question.
         """
-        X = self._validated(X)
-        check_consistent_length(X, self.unlabeled_)
-        values = self.decision_values_
+        require_count("n_rows", n_rows)
+        table = self._validated(X)
+        check_consistent_length(table, self.unlabeled_)
+        values, rows = self.decision_values_[self.unlabeled_], np.flatnonzero(self.unlabeled_)
         margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
-        doubtful = np.flatnonzero(self.unlabeled_)[
-            np.argsort(margins[self.unlabeled_], kind="stable")[: 4 * n_rows]
-        ]
-        return doubtful[spread_out(self._model.kernel, X[doubtful], n_rows)] if len(doubtful) else doubtful
+        rows = rows[np.argsort(margins, kind="stable")[: 4 * n_rows]]
+        return rows[spread_out(self._model.kernel, table[rows], n_rows)] if len(rows) else rows
 
     def prediction_table(self, X: ArrayLike) -> pd.DataFrame:
-        """For each row of the training table X: its class, its decision value, and its rank in `rows_to_label`."""
+        """For each row of the training table X: its class, decision value and rank in `rows_to_label`."""
         rows, values = self.rows_to_label(X), self.decision_values_
         table = pd.DataFrame({"predicted": self.transduction_})
         table["decision value"] = values if values.ndim == 1 else values.max(axis=1)
         table["label next"] = pd.Series(np.arange(len(rows)) + 1, index=rows, dtype="Int64")
         return table
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, softmax
+from scipy.special import expit, softmax
 
 from interplay.engines.svm.problem import Iterate, Problem
 from interplay.engines.svm.solvers import GramSolver, Solution
@@ -43,18 +43,19 @@ def _faults(problem: Problem[GramSolver], answer: Iterate) -> Faults:
     )
 
 
-def _doubt(problem: Problem[GramSolver], faults: Faults) -> float:
-    """Near 1 if there is no gap, and the labels are predicted little better than by their shares alone."""
-    counts = np.array([np.sum(problem.known > 0), np.sum(problem.known < 0)])
-    guessing = counts.sum() * entr(counts / counts.sum()).sum()
-    return expit(12 + 14 * faults.cut + 9 * (faults.misfit - guessing) / np.sqrt(counts.sum()))
+def _doubt(solver: GramSolver, cut: float) -> float:
+    """Near 1 if the answers found no gap, although the rows are dense enough for the graph to show one.
+
+    In text and other high-dimensional data every row is far from the next, so a poor cut says little.
+    """
+    return expit(9.5 + 13.5 * cut - 12 * solver.graph.sparseness)
 
 
 def blend(problem: Problem[GramSolver], answers: Sequence[Iterate]) -> Solution:
     """A weighted mean of the answers and, as far as they are in doubt, of the supervised SVM."""
     faults = np.array([_faults(problem, answer) for answer in answers])
     trust = softmax(-faults @ _PENALTIES)
-    doubt = _doubt(problem, Faults(*trust @ faults))
+    doubt = _doubt(problem.solver, Faults(*trust @ faults).cut)
     shares = np.append((1 - doubt) * trust, doubt)
     shares[shares < 1e-3] = 0  # or every answer's support vectors would stay in the model
     shares /= shares.sum()

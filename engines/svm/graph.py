@@ -11,6 +11,8 @@ from interplay.engines.core.compiled import kernel
 
 _N_NEIGHBORS = 8
 _N_CANDIDATES = 16
+_DENSE = 0.02
+"""Below this sparseness the rows lie on a curve or a sheet, which few neighbours would break into pieces."""
 _ONE_SIDED = 0.05
 """The weight of an edge that only one of its ends has chosen, against a mutual one."""
 _SMOOTHING = 0.8
@@ -22,6 +24,8 @@ class Graph:
     degrees: Floats
     isolation: Floats
     """Half the squared distance to the nearest row, in the kernel's feature space."""
+    sparseness: float
+    """The mean isolation against the kernel's own scale: near 0 in the plane, and near 1 for text."""
     _spreads: dict[tuple[bytes, float], Floats] = field(default_factory=dict)
 
     def spread(self, codes: Ints, leak: float) -> Floats:
@@ -89,10 +93,13 @@ def neighbor_graph(gram: Floats) -> Graph:
     n = len(gram)
     shape = n, min(_N_CANDIDATES, n - 1)
     neighbors, distances = np.zeros(shape, dtype=int), np.full(shape, np.inf)
-    _nearest(gram, gram.diagonal().astype(float), neighbors, distances)
+    diagonal = gram.diagonal().astype(float)
+    _nearest(gram, diagonal, neighbors, distances)
+    sparseness = float(distances[:, 0].mean() / (diagonal.mean() or 1.0))
+    n_neighbors = _N_NEIGHBORS if sparseness > _DENSE else max(_N_NEIGHBORS, n // 20)
     # In many dimensions a few hubs are near to everything: measure distances against each row's own reach.
-    relative = distances - distances[:, :_N_NEIGHBORS].mean(axis=1)[neighbors] / 2
-    chosen = np.argsort(relative, axis=1, kind="stable")[:, :_N_NEIGHBORS]
+    relative = distances - distances[:, :n_neighbors].mean(axis=1)[neighbors] / 2
+    chosen = np.argsort(relative, axis=1, kind="stable")[:, :n_neighbors]
     relative = np.take_along_axis(relative, chosen, axis=1)
     relative = relative - relative[:, :1]
     strengths = np.exp(-2 * relative / (relative[:, -1:] + 1e-30))
@@ -100,4 +107,4 @@ def neighbor_graph(gram: Floats) -> Graph:
     choices = sparse.csr_array((strengths.ravel(), ends, np.arange(n + 1) * chosen.shape[1]), shape=(n, n))
     chosen_by = choices.T.tocsr()
     weights = _ONE_SIDED * (choices + chosen_by) + (choices * chosen_by).sqrt()
-    return Graph(weights, weights.sum(axis=1), distances[:, 0])
+    return Graph(weights, weights.sum(axis=1), distances[:, 0], sparseness)

@@ -9,7 +9,7 @@ from interplay.engines.core.compiled import kernel
 
 
 class Cut(NamedTuple):
-    """One iterate of the cutting plane: the line `value + slope·(λ − multiplier)` lies above the dual L(λ)."""
+    """An iterate of the cutting plane: the line `value + slope·(λ − multiplier)` lies above L(λ)."""
 
     multiplier: float
     value: float

@@ -97,7 +97,13 @@ class LagrangeanS3VM(BaseS3VM):
             (select(ranked, count), ()) if self.labelling == "selection" else cutting_plane(ranked, count)
         )
         return replace(
-            state, step="label", weight=weight, signs=problem.complete(signs), cuts=cuts, ranked_values=ranked
+            state,
+            step="label",
+            weight=weight,
+            signs=problem.complete(signs),
+            cuts=cuts,
+            ranked_values=ranked,
+            n_positive=count,
         )
 
     def _window(self, problem: Problem[Any]) -> Balance:

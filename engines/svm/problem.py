@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
@@ -14,7 +14,7 @@ from interplay.engines.svm.labelling import Cut, hinge, select
 from interplay.engines.svm.solvers import FINE, FeatureSolver, GramSolver, Solution
 from interplay.engines.svm.targets import UNLABELED
 
-Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver, covariant=True)
+Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,8 @@ class Iterate:
     cuts: tuple[Cut, ...] = ()
     ranked_values: Floats | None = None
     """After a labelling step: the values of the unlabelled rows that it read."""
+    n_positive: int = 0
+    """After a labelling step: how many of those rows it made positive."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,15 +80,22 @@ class Problem(Generic[Solver]):
         return signs
 
     def best_count(self, values: Floats, balance: Balance) -> int:
-        """The number of positive unlabelled rows that has the least loss among those that `balance` allows."""
+        """Of the numbers of positive unlabelled rows that `balance` allows, the one of least loss."""
         return balance.clip(int(np.count_nonzero(values[self.unlabeled] > 0)), self.n_unlabeled)
 
     def label(self, values: Floats, balance: Balance) -> Floats:
         return self.complete(select(values[self.unlabeled], self.best_count(values, balance)))
 
 
+def one_against_rest(solver: Solver, codes: Ints, C: float, shares: list[Balance]) -> list[Problem[Any]]:
+    """A problem for each class, or a single one for two classes."""
+    return [
+        Problem(solver, codes, k, C, shares[k]) for k in ([1] if len(shares) == 2 else range(len(shares)))
+    ]
+
+
 def cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
-    """C of Table 2.1: the best of 1, 2, …, 32 in three folds of the labelled rows, or 1 for ten labels or fewer."""
+    """C of Table 2.1: the best of 1, 2, …, 32 in three folds, or 1 for ten labels or fewer."""
     labeled = np.flatnonzero(codes != UNLABELED)
     if len(labeled) <= 10 or np.bincount(codes[labeled]).min() < 3:
         return 1.0

@@ -53,7 +53,7 @@ class QNS3VM(BaseS3VM):
         mean_kernel = gram[unlabeled].mean(axis=0, dtype=float)
 
         def solution_of(c: Floats) -> Solution:
-            """Measuring from the unlabelled rows' mean, with b = 2r − 1 there, makes (2.11) hold for any c."""
+            """With the origin at the unlabelled rows' mean and b = 2r − 1, (2.11) holds for any c."""
             coef = c - c.sum() * mean_row
             bias = 2 * balance.expected - 1 - mean_kernel @ coef
             return Solution(coef, bias, gram @ coef.astype(gram.dtype) + bias)

@@ -1,6 +1,6 @@
 """The stream of an S³VM fit, merged from those of its two-class problems."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
@@ -51,7 +51,7 @@ def _snapshot(
 
 
 def merge(
-    problems: Sequence[Problem[Any]], streams: Sequence[Iterator[Iterate]], first: float, last: float
+    problems: Sequence[Problem[Any]], streams: Iterable[Iterator[Iterate]], first: float, last: float
 ) -> Iterator[S3VMSnapshot]:
     """Advance the problems' streams side by side, while progress goes from `first` to `last`."""
     before: Sequence[Any] = ()

@@ -70,7 +70,7 @@ def encode(labels: NDArray[Any], mark: object) -> tuple[NDArray[Any], Ints]:
 
 
 class LabeledKFold(BaseCrossValidator):
-    """Stratified folds of the labelled rows. The unlabelled rows are in every training set and no test set."""
+    """Stratified folds of the labelled rows. Unlabelled rows are in every training set and no test set."""
 
     def __init__(
         self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None, unlabeled: object = None
