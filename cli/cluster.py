@@ -25,4 +25,6 @@ def run(arguments: Namespace) -> None:
     name = "Lennard-Jones" if rho is None else f"Morse, ρ = {rho:g}"
     facts = {"n": arguments.n, "potential": name, "energy": result.energy, "positions": result.positions}
     lines = [f"{arguments.n} atoms, {name}: energy {result.energy:.6f}"]
-    report(arguments, facts | search_facts(result, record), lines + search_lines(result, result.energy, record))
+    report(
+        arguments, facts | search_facts(result, record), lines + search_lines(result, result.energy, record)
+    )

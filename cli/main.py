@@ -32,7 +32,9 @@ def _add_output(parser: argparse.ArgumentParser, contents: str) -> None:
 
 def _add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, default=1, help="cores to use; -1 is all (default 1)")
-    parser.add_argument("--spark", metavar="MASTER", help="run on Spark, such as local[2] or spark://host:7077")
+    parser.add_argument(
+        "--spark", metavar="MASTER", help="run on Spark, such as local[2] or spark://host:7077"
+    )
 
 
 def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> None:
@@ -41,10 +43,15 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
     group = parser.add_argument_group("reading the table")
     columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
     group.add_argument("--ignore", help="leave this column out; may be repeated", **columns)
-    group.add_argument("--keep", help="use this column although it looks like an id; may be repeated", **columns)
+    group.add_argument(
+        "--keep", help="use this column although it looks like an id; may be repeated", **columns
+    )
     group.add_argument("--sheet", help="the sheet of a workbook")
     group.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, default="auto", help="whether a row names the columns"
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        default="auto",
+        help="whether a row names the columns",
     )
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--encoding", help="the text encoding, such as cp1252")
@@ -53,7 +60,9 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
 def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> None:
     parser.add_argument("n", metavar="N", type=int, help=f"the number of {things}")
     parser.add_argument("--seconds", type=float, metavar="S", help="stop after this time (default 10)")
-    parser.add_argument("--searches", type=int, metavar="K", help="stop after K local searches; repeats exactly")
+    parser.add_argument(
+        "--searches", type=int, metavar="K", help="stop after K local searches; repeats exactly"
+    )
     parser.add_argument("--target", type=float, help=f"stop on reaching this {value}")
     parser.add_argument("--start", metavar="FILE", help="improve on the coordinates in this file")
     _add_workers(parser)
@@ -88,7 +97,9 @@ def _parser() -> argparse.ArgumentParser:
 
     rank = command("rank", "Rank a table's columns by how much they drive a numeric target.")
     _add_table(rank, "--target", "the column to explain")
-    rank.add_argument("--solver", default="native", help="native (default), pyomo, or a solver that Pyomo knows")
+    rank.add_argument(
+        "--solver", default="native", help="native (default), pyomo, or a solver that Pyomo knows"
+    )
     _add_workers(rank)
     _add_output(rank, "the ranking: .csv, .tsv, .xlsx or .parquet")
 

@@ -18,7 +18,9 @@ def run(arguments: Namespace) -> None:
     if out and not as_svg:
         data.table_format(out)
     start = arguments.start and data.read_table(arguments.start)
-    result = best_reached(iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments)))
+    result = best_reached(
+        iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments))
+    )
     packing = result.packing
     if out:
         write_file(out, packing.to_svg().encode() if as_svg else data.table_bytes(packing.to_frame(), out))
@@ -37,4 +39,6 @@ def run(arguments: Namespace) -> None:
         f"{arguments.n} discs in the unit {arguments.container}: radius {result.radius:.12f}",
         f"Density {packing.density:.6f}; contacts {packing.n_contacts}; rattlers {result.rattlers.sum()}.",
     ]
-    report(arguments, facts | search_facts(result, record), lines + search_lines(result, result.radius, record))
+    report(
+        arguments, facts | search_facts(result, record), lines + search_lines(result, result.radius, record)
+    )

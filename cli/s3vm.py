@@ -21,7 +21,9 @@ def _share(text: str) -> float | tuple[float, float]:
     try:
         return (float(low), float(high)) if colon else float(low)
     except ValueError:
-        raise InputError(f"--ratio takes a share such as 0.37, or an interval such as 0.3:0.4, not {text!r}.") from None
+        raise InputError(
+            f"--ratio takes a share such as 0.37, or an interval such as 0.3:0.4, not {text!r}."
+        ) from None
 
 
 def _ratio(options: list[str], labels: Any) -> Any:
@@ -45,11 +47,13 @@ def run(arguments: Namespace) -> None:
         remark(f"Took --ratio as the share of “{model.classes_[1]}”.")
     predictions = model.prediction_table(prepared.features)
     if arguments.out:
-        write_file(arguments.out, table_bytes(table, arguments.out, predictions, prepared.rows), arguments.file)
+        write_file(
+            arguments.out, table_bytes(table, arguments.out, predictions, prepared.rows), arguments.file
+        )
 
     n_unlabeled = int(model.unlabeled_.sum())
     counts = Counter(predictions["predicted"][model.unlabeled_])
-    next_rows = (prepared.rows[model.rows_to_label(10)] + 1).tolist()
+    next_rows = (prepared.rows[predictions["label next"].dropna().sort_values().index] + 1).tolist()
     facts = {
         "classes": model.classes_,
         "n_labeled": len(predictions) - n_unlabeled,

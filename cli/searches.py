@@ -45,7 +45,9 @@ def search_facts(state: SearchState, record: Record | None) -> dict[str, Any]:
 
 
 def search_lines(state: SearchState, value: float, record: Record | None) -> list[str]:
-    lines = [f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {state.stop_reason or 'interrupted'}."]
+    lines = [
+        f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {state.stop_reason or 'interrupted'}."
+    ]
     if record:
         gap = abs(value - record.value)
         relation = "Matches" if gap <= record.tolerance else f"{gap:.3g} from"

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
             app,
             f"--address={address}",
             f"--port={port}",
-            "--log-level=warning", 
+            "--log-level=warning",
             *origins,
             *arguments.panel_options,
         ]

@@ -1,8 +1,9 @@
 """The look that every Bokeh figure shares."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from bokeh.models import PanTool, ResetTool, WheelZoomTool
+from bokeh.models import Legend, LegendItem, PanTool, ResetTool, WheelZoomTool
 from bokeh.plotting import figure
 
 # Okabe and Ito's colours, which colour-blind readers tell apart. All show on light and on dark.
@@ -39,3 +40,29 @@ def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **o
                 axis_label=label or None, axis_label_text_font_style="normal", minor_tick_line_color=None
             )
     return plot
+
+
+def add_legend(plot: figure, entries: Mapping[str, Any], **options: Any) -> Legend:
+    """A line of keys above a chart: a renderer, or a list of them, for each label."""
+    items = [
+        LegendItem(label=label, renderers=renderers if isinstance(renderers, list) else [renderers])
+        for label, renderers in entries.items()
+    ]
+    legend = Legend(
+        items=items,
+        orientation="horizontal",
+        location="top_right",
+        margin=0,
+        padding=0,
+        spacing=10,
+        glyph_width=16,
+        glyph_height=16,
+        label_height=16,
+        # The template overrides the properties that would do this.
+        stylesheets=[
+            ":host { background: none !important; border: 0 } .bk-label { font-size: 0.85em !important }"
+        ],
+        **options,
+    )
+    plot.add_layout(legend, "above")
+    return legend

@@ -16,7 +16,7 @@ from interplay.dashboard.live.view import Reading, View
 
 def _hosted(content: Any, sizing_mode: str = "stretch_both") -> pn.viewable.Viewable:
     viewable = pn.panel(content)
-    viewable.param.update(sizing_mode=sizing_mode, margin=0)
+    viewable.param.update(sizing_mode=sizing_mode, margin=0, styles={"font-size": "inherit"})
     # Else the browser reports each new axis range, size and theme colour to the server.
     for pane in viewable.select(pn.pane.Bokeh):
         for model in pane.object.references():

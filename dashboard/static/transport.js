@@ -29,9 +29,9 @@ function transportBar(link) {
     scrubber.max = Math.max(0, count - 1)
     if (!link.awaits("position")) scrubber.value = position
     progress.value = share
-    const detail = {running: `${Math.floor(100 * share)}%`, paused: `${position + 1} of ${count}`, finished: reason}
+    const detail = {running: `${Math.floor(100 * share)}%`, paused: `${position + 1} of ${count}`}
     words.dataset.state = state
-    words.textContent = [state, detail[state] !== state && detail[state]].filter(Boolean).join(" · ")
+    words.textContent = state === "finished" ? reason || state : [state, detail[state]].filter(Boolean).join(" · ")
   }
   const track = h("div", {className: "track"}, scrubber, progress)
   return {element: h("div", {className: "transport"}, play, pause, step, stop, track, words), update}
