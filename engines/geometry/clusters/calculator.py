@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError
 from interplay.engines.geometry.clusters.lattices import close_packed, nearest_first
 from interplay.engines.geometry.clusters.potentials import LennardJones
 from interplay.engines.geometry.clusters.problem import ClusterProblem
@@ -55,6 +56,8 @@ class CalculatorProblem(ClusterProblem):
     def relax(self, point: Floats, tolerance: float, max_steps: int) -> tuple[Minimum, bool]:
         options = {"gtol": tolerance, "ftol": 0, "maxiter": min(max_steps, _MAX_STEPS), "maxcor": 20}
         end = minimize(self._energy_and_gradient, point.ravel(), jac=True, method="L-BFGS-B", options=options)
+        if not np.isfinite(end.fun):
+            raise InputError(f"The calculator gave an energy of {end.fun}.")
         converged = np.sqrt(np.mean(end.jac**2)) <= max(tolerance, _LOOSEST_FORCE)
         self._atoms.set_positions(end.x.reshape(-1, 3))  # which applies the atoms' constraints
         return Minimum(float(end.fun), self._atoms.get_positions(), end.nfev), converged

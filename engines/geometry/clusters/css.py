@@ -19,14 +19,17 @@ from interplay.engines.geometry.search.problem import Minimum
 Descent = Generator[Minimum, None, Minimum]
 """Yields the end of each relaxation, and returns the lowest minimum."""
 
-# Site energies flatter the atoms' present places, which have relaxed. A penalty on staying makes a
-# glassy surface regrow on the order beneath it; with none, a crystal's surface is only tidied.
-UNREST = (2.0, 1.0, 0.5, 0.0)
+# Site energies flatter the atoms' present places, which have relaxed. A penalty on staying (unrest) makes
+# a glassy surface regrow on the order beneath it; with none, a crystal's surface is only tidied.
+THOROUGH = (2.0, 1.0, 0.5, 0.0)
+QUICK = (1.0, 0.3)
 _FIRM = 7  # contacts; the place of an atom with fewer may overlap a site
-_MOVES = 4
+_MOVES_PER_ATOM = 8
 
 
-def _rearrangements(point: Floats, rho: float, rng: np.random.Generator) -> Iterator[Floats]:
+def _rearrangements(
+    point: Floats, rho: float, unrest: tuple[float, ...], rng: np.random.Generator
+) -> Iterator[Floats]:
     """New places for the surface atoms, among the vacant sites around the cluster."""
     bond = 1.02 * bond_length(point)
     atoms = point / bond
@@ -37,8 +40,8 @@ def _rearrangements(point: Floats, rho: float, rng: np.random.Generator) -> Iter
     movable, fixed = np.split(np.argsort(contacts, kind="stable"), [min(exposed.sum(), MAX_SITES // 3)])
     lattice = Lattice(np.vstack([atoms[movable], vacant]), len(movable), atoms[fixed], rho)
     seen = {frozenset(range(len(movable)))}
-    for unrest in UNREST:
-        places = lattice.anneal(rng, _MOVES * len(movable), unrest)
+    for penalty in unrest:
+        places = lattice.anneal(rng, _MOVES_PER_ATOM * len(movable), penalty)
         if (occupied := frozenset(places.tolist())) not in seen:
             seen.add(occupied)
             moved = point.copy()
@@ -47,11 +50,15 @@ def _rearrangements(point: Floats, rho: float, rng: np.random.Generator) -> Iter
 
 
 def smooth(
-    problem: ClusterProblem, current: Minimum, rng: np.random.Generator, n_steps: int | None = None
+    problem: ClusterProblem,
+    current: Minimum,
+    rng: np.random.Generator,
+    n_steps: int | None = None,
+    unrest: tuple[float, ...] = THOROUGH,
 ) -> Descent:
     """CSS. A step relaxes rearrangements of the surface until one is better; if none is, CSS ends."""
     for _ in count() if n_steps is None else range(n_steps):
-        for rearranged in _rearrangements(current.point, problem.model.rho, rng):
+        for rearranged in _rearrangements(current.point, problem.model.rho, unrest, rng):
             reached = problem.descend(rearranged)
             yield reached
             if reached.value < current.value - problem.resolution:

@@ -53,21 +53,22 @@ def _sum_pairs(x: Floats, gradient: Floats, mask: Floats, n: int, rho: float | N
     y, z = x.size // 3, 2 * (x.size // 3)
     for i in range(0, x.size, WIDTH):
         store(gradient, i, zeros_for(x))
-    energy = 0.0
+    energy, depths = 0.0, zeros_for(x)
     for i in range(1, n):
         xi, yi, zi = x[i], x[y + i], x[z + i]
-        row = gx = gy = gz = zeros_for(x)
+        gx = gy = gz = zeros_for(x)
         for j in range(0, i, WIDTH):
             dx, dy, dz = load(x, j) - xi, load(x, y + j) - yi, load(x, z + j) - zi
             depth, pull = pair(load(mask, n - i + j) + dx * dx + dy * dy + dz * dz, rho)
-            row = row + depth
+            depths = depths + depth
             gx, gy, gz = multiply_add(pull, dx, gx), multiply_add(pull, dy, gy), multiply_add(pull, dz, gz)
             store(gradient, j, multiply_add(pull, dx, load(gradient, j)))
             store(gradient, y + j, multiply_add(pull, dy, load(gradient, y + j)))
             store(gradient, z + j, multiply_add(pull, dz, load(gradient, z + j)))
         gradient[i], gradient[y + i], gradient[z + i] = -total(gx), -total(gy), -total(gz)
-        energy -= total(row)
-    return energy
+        if i % 8 == 0:  # often enough to keep the rounding of float32 small
+            energy, depths = energy - total(depths), zeros_for(x)
+    return energy - total(depths)
 
 
 class _Landscape(NamedTuple):
@@ -150,12 +151,12 @@ def descend(
     tolerance *= np.sqrt(3 * n / size)
     stiffness = 2 * _steepness(rho) ** 2
     x, centroid = pack(positions, r0)
-    rough, compliance = x.astype(np.float32), np.full(size, 0.25 / stiffness)
+    rough, compliance = x.astype(np.float32), np.full(size, 0.3 / stiffness)
     landscape = _Landscape(n, rho, pressure, _mask(n, rough))
     patience = min(max_iterations, 400 + n)
-    energy, rms, spent = minimize(landscape, rough, max(1.0, tolerance), _MAX_STEP, patience, compliance)
+    energy, rms, spent = minimize(landscape, rough, max(0.7, tolerance), _MAX_STEP, patience, compliance)
     _weigh_by_crowding(rough, landscape.mask, n, compliance)
-    noise = 9e-8 * stiffness * n ** (1 / 3)
+    noise = 7e-8 * stiffness * n ** (1 / 3)
     patience = min(patience, max_iterations + 1 - spent)
     energy, rms, more = minimize(landscape, rough, max(noise, tolerance), _MAX_STEP, patience, compliance)
     spent += more

@@ -1,4 +1,4 @@
-"""Icosahedral, decahedral and close-packed lattices, computed with room for n atoms. Bonds are about 1."""
+"""Icosahedral, decahedral and close-packed lattices, computed with room for n atoms. A bond is about 1."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -47,6 +47,14 @@ def decahedral(n: int) -> Floats:
     return _fill(tetrahedra, ceil((ball_radius(n) + _MARGIN) / 0.4))
 
 
+@lru_cache(maxsize=8)
+def tetrahedral(n: int) -> Floats:
+    """A tetrahedron of about half the atoms, with a twin on each face."""
+    corners = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) / 8**0.5
+    twins = [np.vstack([np.delete(corners, i, axis=0), -5 / 3 * corners[i]]) for i in range(4)]
+    return _fill(np.array([corners, *twins]), ceil((1.8 * n) ** (1 / 3) - 1))
+
+
 def close_packed(n: int, twin_planes: Collection[int]) -> Floats:
     """Face-centred cubic, except that the stacking reverses at the layers given."""
     reach = ceil((ball_radius(n) + _MARGIN) / 0.8)
@@ -64,9 +72,9 @@ def nearest_first(sites: Floats, centre: Floats) -> Floats:
 def grow_on_lattice(n: int, rho: float, rng: np.random.Generator) -> Floats:
     """n atoms annealed on a lattice of a random kind, about a random centre."""
     twin_planes = rng.integers(-2, 3, size=rng.integers(3)).tolist()
-    kinds = (icosahedral, decahedral, lambda n: close_packed(n, twin_planes))
+    kinds = (icosahedral, decahedral, lambda n: close_packed(n, twin_planes)) * 3 + (tetrahedral,)
     centre = rng.uniform(0.1, 0.7) * rng.standard_normal(3)
-    sites = nearest_first(kinds[rng.integers(3)](n), centre)
+    sites = nearest_first(kinds[rng.integers(len(kinds))](n), centre)
     n_fixed = max(n // 4, n - _MOST_MOVABLE)
     lattice = Lattice(sites[n_fixed : 2 * n + 30], n - n_fixed, sites[:n_fixed], rho)
     atoms = np.vstack([sites[:n_fixed], lattice.sites[lattice.anneal(rng, n_moves=20 * lattice.n_atoms)]])

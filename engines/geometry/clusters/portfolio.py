@@ -1,121 +1,135 @@
 """The default search: short trials from many kinds of start, and a second look at the best of them."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count, islice
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.executors import Executor
-from interplay.engines.geometry.clusters.css import Descent, smooth
+from interplay.engines.geometry.clusters.css import QUICK, THOROUGH, Descent, smooth
 from interplay.engines.geometry.clusters.lattices import grow_on_lattice
 from interplay.engines.geometry.clusters.problem import ClusterProblem, ball_radius, scatter
+from interplay.engines.geometry.search.driver import _keep_if_distinct
 from interplay.engines.geometry.search.multistart import in_reports
 from interplay.engines.geometry.search.problem import Minimum, Report, child_generators
 
-_PRESSURES = (0.0, 60.0, 200.0)
-_AXIS_ORDERS = (1, 2, 3, 5)
-_N_LEADERS = 4
+_PRESSURE = 250.0
+_AXIS_ORDERS = (1, 2, 3, 5, 5)
+_N_CONTESTANTS = 8
+_N_REVISITS = 4
 _PATIENCE = 3
 
 
 class _Trial(NamedTuple):
-    kind: str
+    step: str
     start: Floats | None
     rng: np.random.Generator
 
 
 @dataclass(frozen=True, kw_only=True)
 class Portfolio:
-    """Trials start on a computed lattice, or at random with a two-phase relaxation, and go on by CSS.
-
-    Its steps are "lattice", "random" and "revisit".
-    """
+    """Rounds of trials. Each starts on a computed "lattice", at "random", or is a "revisit" to a low isomer."""
 
     lattices: bool = True
     """False searches from random starts alone."""
     symmetry: bool = True
-    """Whether random starts may have an axis of rotation."""
+    """Whether a random start may repeat about an axis."""
 
     def search(
         self, problem: ClusterProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
     ) -> Iterator[Report]:
         generators = child_generators(rng)
-        leaders: dict[int, Minimum] = {}
+        lowest: list[Minimum] = []
         revisited = [] if start is None else [start]
-        for round_number in count(1):
-            kinds = ("lattice", "lattice", "random") if self.lattices else ("random",) * 3
+        # Random starts seldom crystallise beyond a few hundred atoms.
+        steps = ["lattice"] * 24 + ["random"] * min(4, 400 // problem.n) if self.lattices else ["random"] * 48
+        if start is None and not self.lattices:  # so that the smallest budget has a minimum to return
+            yield Report("random", (problem.descend(problem.sample(rng)),))
+        while True:
             trials = [_Trial("revisit", point, next(generators)) for point in revisited]
-            trials += [_Trial(kind, None, next(generators)) for kind in kinds * 8]
-            for report in executor.stream(self._reports, problem, trials):
+            trials += [_Trial(step, None, next(generators)) for step in steps]
+            for report in executor.stream(self._run, problem, trials):
                 yield report
                 for minimum in report.minima:
-                    if minimum.value < np.inf:
-                        leaders[round(minimum.value / problem.resolution / 100)] = minimum
-            leaders = dict(sorted(leaders.items())[:16])
-            revisited = [
-                list(leaders.values())[int(len(leaders) * rng.random() ** 2)].point for _ in range(_N_LEADERS)
-            ]
+                    _keep_if_distinct(lowest, minimum, problem.resolution)
+            revisited = [lowest[int(len(lowest) * draw**2)].point for draw in rng.random(_N_REVISITS)]
 
-    def _reports(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:
-        return in_reports(trial.kind, self._trial(problem, trial), problem)
-
-    def _trial(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Minimum]:
-        kind, point, rng = trial
-        if kind == "lattice":
-            point = problem.model.r0 * grow_on_lattice(problem.n, problem.model.rho, rng)
-            yield from _settle(problem, point, 0.0, rng)
-        elif kind == "random":
-            point = _symmetric_start(problem.n, rng.choice(_AXIS_ORDERS) if self.symmetry else 1, rng)
-            yield from _settle(problem, problem.model.r0 * point, rng.choice(_PRESSURES), rng)
+    def _run(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:
+        step, start, rng = trial
+        if start is not None:
+            minima = _hop(problem, start, rng)
+        elif step == "lattice":
+            grown = grow_on_lattice(problem.n, problem.model.rho, rng)
+            minima = _settle(problem, problem.model.r0 * grown, QUICK, rng)
         else:
-            current = yield from _settle(problem, point, 0.0, rng)
-            failures = 0
-            while failures < _PATIENCE:
-                reached = yield from _settle(
-                    problem, _move(problem, current.point, rng), rng.choice(_PRESSURES), rng
-                )
-                improved = reached.value < current.value - problem.resolution
-                current, failures = (reached, 0) if improved else (current, failures + 1)
+            orders = rng.choice(_AXIS_ORDERS if self.symmetry else [1], _N_CONTESTANTS)
+            contestants = [problem.model.r0 * _random_start(problem.n, order, rng) for order in orders]
+            minima = _two_phase(problem, contestants, _PRESSURE, QUICK, rng)
+        return in_reports(step, minima, problem)
 
 
-def _settle(problem: ClusterProblem, point: Floats, pressure: float, rng: np.random.Generator) -> Descent:
-    """Relax, in two phases if there is pressure, and smooth the surface."""
-    if pressure:
-        squeezed = problem.squeeze(point, pressure)
-        yield squeezed
-        point = squeezed.point
+def _settle(
+    problem: ClusterProblem, point: Floats, unrest: tuple[float, ...], rng: np.random.Generator
+) -> Descent:
     relaxed = problem.descend(point)
     yield relaxed
-    return (yield from smooth(problem, relaxed, rng))
+    return (yield from smooth(problem, relaxed, rng, unrest=unrest))
 
 
-def _symmetric_start(n: int, order: int, rng: np.random.Generator) -> Floats:
-    """Random points that repeat `order` times round an axis, and a row of the others along it."""
-    if order == 1:
-        return scatter(n, ball_radius(n), rng)
-    n_repeated = max(0, round((n - rng.uniform(0, 2 * ball_radius(n) + 1)) / order))
-    n_repeated = min(n_repeated, n // order)
-    x, y, z = scatter(n_repeated, ball_radius(n), rng).T
-    turned = np.outer(np.exp(2j * np.pi * np.arange(order) / order), x + 1j * y).ravel()
-    n_axial = n - order * n_repeated
-    heights = np.arange(n_axial) - n_axial / 2 + rng.random()
-    turned = np.pad(turned, (0, n_axial))
-    points = np.column_stack([turned.real, turned.imag, np.append(np.tile(z, order), heights)])
-    return points + 1e-4 * rng.standard_normal(points.shape)  # or symmetry could hold it on a saddle
+def _two_phase(
+    problem: ClusterProblem,
+    points: list[Floats],
+    pressure: float,
+    unrest: tuple[float, ...],
+    rng: np.random.Generator,
+) -> Descent:
+    """Relax every point under pressure, which favours compact crystals, and settle only the best."""
+    squeezed = []
+    for point in points:
+        squeezed.append(problem.squeeze(point, pressure))
+        yield replace(squeezed[-1], value=math.inf)  # it counts, but is no minimum of the true energy
+    winner = min(squeezed, key=lambda minimum: minimum.value).point
+    nudged = problem.perturb(winner, rng, 0.002)
+    return (yield from _settle(problem, nudged, unrest, rng))
 
 
-def _move(problem: ClusterProblem, point: Floats, rng: np.random.Generator) -> Floats:
-    """Shake the cluster, or push a few of its outermost atoms into its middle."""
-    if rng.random() < 0.5:
-        return problem.perturb(point, rng, None)
-    centroid = point.mean(axis=0)
-    outermost = np.argsort(
-        np.linalg.norm(point - centroid, axis=1) + problem.model.r0 * rng.random(len(point))
-    )
-    pushed = outermost[-rng.integers(1, 2 + problem.n // 20) :]
+def _hop(problem: ClusterProblem, start: Floats, rng: np.random.Generator) -> Descent:
+    """Basin hopping among smoothed clusters."""
+    current = yield from _settle(problem, start, THOROUGH, rng)
+    failures = 0
+    while failures < _PATIENCE:
+        move = (
+            problem.perturb(current.point, rng, None)
+            if rng.random() < 0.5
+            else _push_in(problem, current.point, rng)
+        )
+        reached = yield from _two_phase(problem, [move], _PRESSURE * rng.random() ** 4, THOROUGH, rng)
+        improved = reached.value < current.value - problem.resolution
+        current, failures = (reached, 0) if improved else (current, failures + 1)
+    return current
+
+
+def _push_in(problem: ClusterProblem, point: Floats, rng: np.random.Generator) -> Floats:
+    """Move a few of the outermost atoms into the middle, which makes the core rebuild itself."""
+    centroid, r0 = point.mean(axis=0), problem.model.r0
+    inner_first = np.argsort(np.linalg.norm(point - centroid, axis=1) + r0 * rng.random(problem.n))
+    pushed = inner_first[-rng.integers(1, 2 + problem.n // 20) :]
     moved = point.copy()
-    moved[pushed] = centroid + scatter(len(pushed), 0.6 * problem.model.r0 * ball_radius(problem.n), rng)
+    moved[pushed] = centroid + scatter(len(pushed), 0.6 * r0 * ball_radius(problem.n), rng)
     return moved
+
+
+def _random_start(n: int, order: int, rng: np.random.Generator) -> Floats:
+    """Crowded random points that repeat `order` times about an axis, and a row of the others along it."""
+    radius = ball_radius(n)
+    # Five atoms fit round an axis only if it is full of atoms itself.
+    axis_length = 0 if order == 1 else 2 * radius * rng.uniform(0.8 if order == 5 else 0, 1.25)
+    n_repeated = min(n // order, max(0, round((n - axis_length) / order)))
+    n_axial = n - order * n_repeated
+    x, y, z = scatter(n_repeated, 0.75 * radius, rng).T
+    turned = np.pad(np.outer(np.exp(2j * np.pi * np.arange(order) / order), x + 1j * y).ravel(), (0, n_axial))
+    heights = np.append(np.tile(z, order), np.arange(n_axial) - n_axial / 2 + rng.random())
+    return np.column_stack([turned.real, turned.imag, heights])

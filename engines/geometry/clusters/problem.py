@@ -1,6 +1,5 @@
 """A cluster as the search methods see it."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,8 +45,7 @@ class ClusterProblem:
         return fingerprint(point, self.model, core)
 
     def descend(self, point: Floats) -> Minimum:
-        minimum, converged = self.relax(point, TOLERANCE, MAX_ITERATIONS)
-        return minimum if converged else Minimum(math.inf, minimum.point, minimum.n_evaluations)
+        return self.advance(point, MAX_ITERATIONS)
 
     def advance(self, point: Floats, n_steps: int) -> Minimum:
         return self.relax(point, TOLERANCE, n_steps)[0]
@@ -60,12 +58,9 @@ class ClusterProblem:
         return Minimum(epsilon * energy, positions, n_evaluations), rms <= reduced
 
     def squeeze(self, point: Floats, pressure: float) -> Minimum:
-        """The first phase of a two-phase relaxation: the pair energy plus pressure·Σ|x|²/N^⅔, loosely.
-
-        It ends at no minimum of the true energy, so its value is infinite.
-        """
+        """The first phase of a two-phase relaxation: the pair energy plus pressure·Σ|x|²/N^⅔, loosely."""
         weight = pressure / self.n ** (2 / 3)
-        _, _, positions, n_evaluations = descend(
+        enthalpy, _, positions, n_evaluations = descend(
             point, self.model.r0, self.model.rho, weight, 0.05, MAX_ITERATIONS
         )
-        return Minimum(math.inf, positions, n_evaluations)
+        return Minimum(enthalpy, positions, n_evaluations)

@@ -1,0 +1,195 @@
+"""Clusters: records, hit rates and the gain of MLSL."""
+
+import csv
+import time
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from benchmarks.harness import Bench, Table, verdict
+from interplay.engines.core.executors import Serial
+from interplay.engines.data.records import cluster_record
+from interplay.engines.geometry import (
+    MLSLCSS,
+    LennardJones,
+    Morse,
+    MultiCSS,
+    Portfolio,
+    find_cluster,
+    iter_find_cluster,
+)
+from interplay.engines.geometry.clusters.problem import ClusterProblem
+from interplay.engines.geometry.search.problem import Minimum
+from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
+
+SEED = 1000
+SECONDS = 60
+ENDLESS = 10**9
+# title, file, the share of rows to reach, the sizes
+ENERGY_TABLES = [
+    ("Lennard-Jones records, N = 2–150", "lj", 1.0, range(151)),
+    ("Lennard-Jones records, N = 200, 309, 561", "lj", None, range(151, 600)),
+    ("Morse records, ρ = 3, 6, 10, 14", "morse", 1.0, range(81)),
+    ("Lennard-Jones upper bounds, N = 151–200", "lj_upper_bounds", 0.9, range(201)),
+    ("Morse upper bounds, ρ = 14", "morse14_upper_bounds", 0.9, range(81)),
+]
+LAI_PER_HIT = {38: 56, 75: 357, 98: 1138, 150: 115}
+RANDOM_SEARCHES = {
+    "`Portfolio(lattices=False)`": (Portfolio(lattices=False), 40),
+    "the same with `symmetry=False`": (Portfolio(lattices=False, symmetry=False), 20),
+    "`MLSLCSS()`, the thesis's method": (MLSLCSS(), 5),
+}
+RESTART_AFTER = 5000
+SIGMAS = (0.03, 0.07, 0.1)
+
+
+def reach(n: int, rho: float, energy: float) -> tuple[float, float]:
+    """The CPU seconds until the default search is at or below an energy, or gives up, and what it has then."""
+    began = time.process_time()
+    for result in iter_find_cluster(
+        n, Morse(rho) if rho else LennardJones(), seed=SEED, max_local_searches=ENDLESS
+    ):
+        if result.energy <= energy or time.process_time() - began > SECONDS:
+            break
+    return time.process_time() - began, result.energy
+
+
+def records_table(bench: Bench) -> Table:
+    rows, met = [], True
+    for title, name, share, sizes in ENERGY_TABLES:
+        outcomes = []
+        with bench.data(f"geometry/{name}.csv").open() as file:
+            entries = [entry for entry in csv.DictReader(file) if int(entry["n"]) in sizes]
+        for entry in entries[:: 20 if bench.quick else 1]:
+            n, rho, energy = int(entry["n"]), float(entry.get("rho", 0)), float(entry["energy"])
+            tolerance = max(2e-6, 10.0 ** -len(entry["energy"].partition(".")[2]))
+            seconds, found = bench.measure(f"{name} {n} {rho}", reach, n, rho, energy + tolerance)
+            label = f"N = {n}" + (f", ρ = {rho:g}" if rho else "")
+            outcomes.append(
+                (
+                    seconds,
+                    label,
+                    found <= energy + tolerance and seconds <= SECONDS,
+                    found < energy - tolerance,
+                )
+            )
+        seconds, _, reached, beaten = zip(*outcomes, strict=True)
+        met &= np.mean(reached) >= (share or 0)
+        slowest = "{:.1f} ({})".format(*max(outcomes))
+        rows.append(
+            [title, f"{sum(reached)} of {len(reached)}", sum(beaten), f"{np.median(seconds):.3f}", slowest]
+        )
+    return Table(
+        "Records",
+        f"The default search, one seed, at most {SECONDS} CPU seconds a cluster; it stops on reaching the table's "
+        "value. The upper bounds are the best of short trial searches, and are not published records.",
+        ["Table", "Reached", "Beaten", "Median, s", "Slowest, s"],
+        rows,
+        verdict("every record up to N = 150, and 90% of each table of upper bounds", met),
+    )
+
+
+def cost_of_hits(n: int, method: Portfolio | MLSLCSS, n_hits: int) -> tuple[int, int, int]:
+    """Hits, local searches and gradient evaluations, over runs that go on until there are enough hits."""
+    record, totals, seed = cluster_record(n), np.zeros(3, int), SEED
+    assert record is not None
+    goal = record.value + record.tolerance
+    while totals[0] < n_hits:
+        result = find_cluster(n, method=method, seed=seed, target=goal, max_local_searches=RESTART_AFTER)
+        totals += (result.energy <= goal + 1e-6, result.n_local_searches, result.n_evaluations)
+        seed += 1
+    return tuple(totals.tolist())
+
+
+def random_starts_table(bench: Bench) -> Table:
+    sizes = list(LAI_PER_HIT)[: 1 if bench.quick else None]
+    rows: list[list[object]] = [
+        ["Two-phase lattice search, Lai et al. 2011", "", *(LAI_PER_HIT[n] for n in sizes)]
+    ]
+    per_hit = []
+    for name, (method, n_hits) in list(RANDOM_SEARCHES.items())[: 2 if bench.quick else None]:
+        costs = [bench.measure(f"{name} {n}", cost_of_hits, n, method, n_hits) for n in sizes]
+        per_hit.append([searches / hits for hits, searches, _ in costs])
+        cells = [
+            f"**{searches / hits:,.0f}** ({gradients / hits:,.0f})" for hits, searches, gradients in costs
+        ]
+        rows.append([name, n_hits, *cells])
+    return Table(
+        "From random starts alone",
+        "Local searches per hit of the record, and in brackets gradient evaluations per hit. Each row is one setting "
+        f"for all N. Each phase of a two-phase relaxation counts as one, and so does all of a run that fails within "
+        f"{RESTART_AFTER:,}. These four records are symmetric, which suits starts that repeat about an axis; the "
+        "third row shows the search without them. Lai's figures are quoted at second hand.",
+        ["Search", "Hits a size", *(f"LJ{n}" for n in sizes)],
+        rows,
+        verdict(
+            "`Portfolio(lattices=False)` at or below Lai et al.",
+            all(ours <= LAI_PER_HIT[n] for n, ours in zip(sizes, per_hit[0], strict=True)),
+        ),
+    )
+
+
+def record_lines(problem: ClusterProblem, n_seeds: int) -> list[list[Minimum]]:
+    """Every relaxation of each run of multi-CSS."""
+    lines: list[list[Minimum]] = []
+    for report in MultiCSS(max_starts=n_seeds).search(problem, None, np.random.default_rng(SEED), Serial()):
+        if report.step == "start":
+            lines.append([])
+        lines[-1] += report.minima
+    return lines
+
+
+def stages(problem: ClusterProblem, line: list[Minimum], n_steps: int, core: bool) -> list[list[float]]:
+    """The line's entry in MLSL's sample."""
+    steps = [0]
+    for place, minimum in enumerate(line):
+        if minimum.value < line[steps[-1]].value - problem.resolution:
+            steps.append(place)
+    concentrated = line[steps[min(n_steps, len(steps) - 1)]]
+    cost = steps[n_steps] + 1 if n_steps < len(steps) else len(line)
+    ends = ((concentrated, cost), (line[steps[-1]], len(line) - cost))
+    return [[end.value, n_searches, *problem.fingerprint(end.point, core)] for end, n_searches in ends]
+
+
+def gains(n: int, n_seeds: int) -> list[tuple[float, float, float]]:
+    """For each setting: the expected gain (4.20), the gain (4.19), and the share of orders that hit."""
+    problem, rng = ClusterProblem(n, LennardJones()), np.random.default_rng(SEED)
+    lines, outcomes = record_lines(problem, n_seeds), []
+    for n_steps, core in product((1, 0), (True, False)):
+        table = np.array([stages(problem, line, n_steps, core) for line in lines])
+        samples = [Sample(rng.permutation(table), np.zeros(n_seeds, bool)) for _ in range(10)]
+        for sigma in SIGMAS:
+            runs = [sample.replay(sigma, MLSLCSS().batch_size) for sample in samples]
+            gain = np.mean([run.gain for run in runs])
+            hits = np.mean(
+                [run.best_value <= run.values[:, OPTIMIZED].min() + problem.resolution for run in runs]
+            )
+            outcomes.append((1 - (1 - gain) / hits if hits else -1.0, gain, hits))
+    return outcomes
+
+
+def gain_table(bench: Bench) -> Table:
+    sizes, n_seeds = ((100,), 60) if bench.quick else (range(100, 150, 5), 1000)
+    means = np.mean([bench.measure(f"gain {n}", gains, n, n_seeds) for n in sizes], axis=0)
+    settings = list(product((1, 0), ("core", "whole"), SIGMAS))
+    return Table(
+        "The gain of MLSL-CSS over multi-CSS",
+        f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each N in {', '.join(map(str, sizes))}, replayed through "
+        "MLSL's selection in ten random orders. A hit is to end on the best minimum of multi-CSS; a size with no hit "
+        "has an expected gain of −1. Means over the sizes.",
+        ["n_steps", "Fingerprint", "σ", "Expected gain (4.20)", "Gain (4.19)", "Hits"],
+        [
+            [*setting, f"{a:.2f}", f"{b:.2f}", f"{hits:.0%}"]
+            for setting, (a, b, hits) in zip(settings, means, strict=True)
+        ],
+        f"The thesis has 0.61 for n_steps = 1, the core and σ = 0.07, on N = 100–200. Here that setting has "
+        f"{means[settings.index((1, 'core', 0.07)), 0]:.2f}.",
+    )
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    find_cluster(13, method=MLSLCSS(), max_local_searches=200)  # loads the kernels
+    yield records_table(bench)
+    yield random_starts_table(bench)
+    yield gain_table(bench)
