@@ -11,6 +11,8 @@ from contourpy import contour_generator
 from interplay.dashboard.components.figures import make_figure
 from interplay.engines.core.arrays import Floats
 
+Curve = tuple[Floats, str, float, str]
+
 
 def box_figure(center: Sequence[float], half_size: Sequence[float], **options: Any) -> figure:
     """A figure of true shape that shows at least the given box."""
@@ -56,7 +58,7 @@ def empty_source(*columns: str) -> ColumnDataSource:
     return ColumnDataSource({name: [] for name in columns})
 
 
-def curve_data(curves: Sequence[tuple[Floats, str, float, str]]) -> dict[str, Any]:
+def curve_data(curves: Sequence[Curve]) -> dict[str, Any]:
     """For `multi_line`: each curve's points, colour, width and dash."""
     points, *styles = zip(*curves, strict=True) if curves else [()] * 4
     data = {

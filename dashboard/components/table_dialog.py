@@ -77,7 +77,7 @@ class TableDialog:
         )
         for row, action in ((formats, self._read), (self._columns, self._prepare)):
             for widget in row:
-                widget.param.watch(lambda _, action=action: self._is_filling or self._start(action), "value")
+                widget.param.watch(lambda _, action=action: self._start(action), "value")
 
     def open(self) -> None:
         self.layout.open = True
@@ -102,7 +102,8 @@ class TableDialog:
                     self._notes.object = error_html(describe(error))
                 self._body.loading = False
 
-        param.parameterized.async_executor(attempt)
+        if not self._is_filling:
+            param.parameterized.async_executor(attempt)
 
     def _fill(self, widget: Any, **settings: Any) -> None:
         """Set a widget without taking that for the user's choice."""

@@ -8,9 +8,11 @@ import lazy_loader
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
+        "classification": ["hide_labels", "load_classification"],
         "files": ["write_file"],
         "preparing": ["PreparedTable", "prepare_table"],
         "reading": ["open_table", "read_table"],
+        "regression": ["diabetes", "lagged_table", "make_function"],
         "table": ["Table"],
         "writing": ["table_bytes", "table_format"],
     },

@@ -38,7 +38,8 @@ def find_layout(head: Rows, header: Header) -> Layout:
     usual = median_high(filled.values())
     # Titles and comments are short; a header may leave a corner empty.
     rows = [i for i, count in filled.items() if 2 * count > usual and not _is_comment(head[i], usual)]
-    rows = rows or list(filled)
+    top = _end_of_title(head)
+    rows = [i for i in rows if i >= top] or list(filled)
     if header == "auto":
         rows = [i for i in filled if i >= rows[0] and not _is_comment(head[i], usual)] or rows
         above = _rows_of_words([head[i] for i in rows])
@@ -58,6 +59,18 @@ def find_layout(head: Rows, header: Header) -> Layout:
     if names_row is None:
         return Layout([], end, [*notes, "The table has no header, so its columns are numbered."])
     return Layout(head[names_row], end, notes)
+
+
+def _end_of_title(head: Rows) -> int:
+    """A title can be as wide as the table; then the empty row between it and the header gives it away."""
+    numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in row) for row in head[:8]]
+    for i in range(1, len(numbers) - 2):
+        if 2 * numbers[i - 1] > len(head[i - 1]):
+            break
+        is_names = any(head[i + 1]) and not numbers[i + 1] and MISSING_NUMBER.isdisjoint(head[i + 1][1:])
+        if not any(head[i]) and is_names and numbers[i + 2]:
+            return i + 1
+    return 0
 
 
 def _is_comment(row: Sequence[str], width: int) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import ANY_NUMBER, fold, quoted
+from interplay.engines.data.cells import ANY_NUMBER, CODE, as_text, fold, quoted
 from interplay.engines.data.table import Table
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -61,6 +61,8 @@ def _own_cells(table: Table, typed: bool) -> pd.DataFrame:
     cells = table.read_cells() if table.read_cells else frame
     if typed:
         respelled = (frame.dtypes != cells.dtypes) & frame.dtypes.map(pd.api.types.is_numeric_dtype)
+        for name in frame.columns[respelled]:  # the reader looks for codes in the first lines only
+            respelled[name] = not as_text(cells[name]).str.fullmatch(CODE).any()
         cells = pd.concat([cells.loc[:, ~respelled], frame.loc[:, respelled]], axis=1)[cells.columns]
     is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in cells.dtypes])
     if is_sparse.any():

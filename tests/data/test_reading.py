@@ -96,6 +96,8 @@ def test_files_from_the_wild(reference_data, name, shape):
         ("# a b\n1.5 2\n2.5 3\n", ["a", "b"], 2),
         ('"a" "b"\n"1" 1.5 2\n"2" 2.5 3\n', ["Unnamed: 0", "a", "b"], 2),
         (" a ,a,\n1,2,3\n4,5,6\n", ["a", "a (2)", "column 3"], 2),
+        ("Cells, second wave\n\na,b\n1.5,2\n2.5,3\n", ["a", "b"], 2),
+        ("Study of cells in wave 2\n\na b\n1.5 2\n2.5 3\n3.5 4\n", ["a", "b"], 3),
         ("a\n1\n2\n", ["a"], 2),
         ("a,label\n?,x\n1.5,y\n2.5,x\n", ["a", "label"], 3),
     ],

@@ -31,6 +31,12 @@ def test_every_format_reads_back(name):
     pd.testing.assert_frame_equal(read_table(written), table.frame.assign(predicted=["x", "y"]))
 
 
+def test_a_code_far_down_keeps_its_zeros_in_a_workbook():
+    table = open_table(("id,x\n" + "".join(f"{i:03},1.5\n" for i in range(300, 6, -1))).encode())
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(table, "a.xlsx"))).active
+    assert [cell.value for cell in sheet[sheet.max_row]] == ["007", 1.5]
+
+
 def test_no_cell_becomes_a_formula():
     frame = pd.DataFrame({"=name": FORMULAS, "number": -1.5, "as text": "-3"})
     rows = list(csv.reader(io.StringIO(table_bytes(frame).decode())))

@@ -11,7 +11,7 @@ import param
 
 from interplay.dashboard.lessons.svm import LESSONS
 from interplay.dashboard.live.base import LiveApp
-from interplay.dashboard.pages.svm.drawing import Move, Position
+from interplay.dashboard.pages.svm.dragging import Move, Position
 from interplay.dashboard.pages.svm.frames import Frame, frames_of
 from interplay.dashboard.pages.svm.view import SVMView
 from interplay.engines.core.arrays import Floats

@@ -2,9 +2,16 @@
 
 import numpy as np
 
+from interplay.dashboard.components.contours import (
+    Curve,
+    Grid,
+    add_curves,
+    box_figure,
+    curve_data,
+    empty_source,
+)
 from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED
 from interplay.dashboard.live.view import Key
-from interplay.dashboard.pages.svm.drawing import Sheet, add_curves, curve_data, empty_source
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.lecture.kmeans import Clustering
 from interplay.engines.svm.lecture.snapshots import LectureSnapshot
@@ -17,8 +24,6 @@ _MARGIN_KEYS = [
     Key("slack ξ", RED, "line"),
     Key("support vector, sized by α", GREY, "ring"),
 ]
-
-Curve = tuple[Floats, str, float, str]
 
 
 def _feet(points: Floats, lines: list[Floats]) -> Floats:
@@ -33,11 +38,11 @@ def _feet(points: Floats, lines: list[Floats]) -> Floats:
     return points - misses[np.arange(len(points)), (misses**2).sum(axis=2).argmin(axis=1)]
 
 
-class Board(Sheet):
+class Board:
     def __init__(
         self, center: tuple[float, float] = (0, 0), half_size: tuple[float, float] = HALF_SIZE
     ) -> None:
-        super().__init__(center, half_size)
+        self.figure, self._grid = box_figure(center, half_size), Grid(center, half_size)
         self._areas = empty_source("xs", "ys", "colour")
         self.figure.multi_polygons(
             "xs", "ys", fill_color="colour", fill_alpha=0.11, line_color=None, source=self._areas
@@ -66,14 +71,17 @@ class Board(Sheet):
             "ring": np.full(len(X), np.nan),
         }
         curves: list[Curve] = []
-        decision, colours, keys = np.zeros(len(self.grid)), CLASS_COLOURS, _CLASS_KEYS
+        decision: Floats = np.zeros(len(self._grid.points))
+        colours, keys = CLASS_COLOURS, _CLASS_KEYS
         if isinstance(state, LectureSnapshot):
-            values = state.planes(self.grid)
+            values = state.planes(self._grid.points)
             decision = state.decide(values)
             curves, points["ring"] = self._planes(X, classes, state, values.reshape(len(values), -1))
             keys = [*keys, Key("plane", GREY, "line"), *(_MARGIN_KEYS if state.has_margins else ())]
         elif state is not None:
-            decision = np.subtract(*(((self.grid - center) ** 2).sum(axis=1) for center in state.centers))
+            decision = np.subtract(
+                *(((self._grid.points - center) ** 2).sum(axis=1) for center in state.centers)
+            )
             colours = CLUSTER_COLOURS
             curves = [
                 (np.array([x, state.centers[k]]), colours[k], 0.7, "solid")
@@ -88,7 +96,7 @@ class Board(Sheet):
             }
             keys = [Key("cluster 1", GREEN), Key("cluster 2", PINK), Key("centre", GREY, "triangle")]
             keys += [Key("class A", GREY), Key("class B", GREY, "square")]
-        self._areas.data = self.areas([-decision, decision]) | {"colour": list(colours)}
+        self._areas.data = self._grid.areas([-decision, decision]) | {"colour": list(colours)}
         self._curves.data = curve_data(curves)
         self._points.data = points | {"x": X[:, 0].astype(np.float32), "y": X[:, 1].astype(np.float32)}
         return keys
@@ -100,14 +108,18 @@ class Board(Sheet):
         curves: list[Curve] = []
         multipliers, slacks = state.per_row(classes)
         if len(state.iterates) == 1:
-            curves += [(line, GREY, 3, "solid") for line in self.lines(values[:, 0])]
-            margins = [(self.lines(values[:, 0], 2 * k - 1), CLASS_COLOURS[k]) for k in (0, 1)]
+            curves += [(line, GREY, 3, "solid") for line in self._grid.lines(values[:, 0])]
+            margins = [(self._grid.lines(values[:, 0], 2 * k - 1), CLASS_COLOURS[k]) for k in (0, 1)]
         else:
             curves += [
-                (line, CLASS_COLOURS[k], 3, "solid") for k in (0, 1) for line in self.lines(values[:, k])
+                (line, CLASS_COLOURS[k], 3, "solid")
+                for k in (0, 1)
+                for line in self._grid.lines(values[:, k])
             ]
             margins = [
-                (self.lines(values[:, 1 - k], -1), CLASS_COLOURS[1 - k]) for k in (0, 1) if state.has_margins
+                (self._grid.lines(values[:, 1 - k], -1), CLASS_COLOURS[1 - k])
+                for k in (0, 1)
+                if state.has_margins
             ]
         for k, (lines, colour) in enumerate(margins):  # the margin that class k should keep
             curves += [(line, colour, 1.5, "dashed") for line in lines]

@@ -8,9 +8,10 @@ from bokeh.models import Legend, LegendItem
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
+from interplay.dashboard.components.contours import empty_source
 from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, make_figure
 from interplay.dashboard.pages.svm.board import Board
-from interplay.dashboard.pages.svm.drawing import Position, empty_source
+from interplay.dashboard.pages.svm.dragging import Position
 from interplay.dashboard.pages.svm.frames import State
 from interplay.dashboard.pages.svm.nearest import NearestPoint
 from interplay.engines.core.errors import InputError

@@ -3,18 +3,27 @@
 import numpy as np
 from bokeh.models import Title
 
+from interplay.dashboard.components.contours import (
+    Curve,
+    Grid,
+    add_curves,
+    box_figure,
+    curve_data,
+    empty_source,
+)
 from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED
-from interplay.dashboard.pages.svm.drawing import Position, Sheet, add_curves, curve_data, empty_source
+from interplay.dashboard.pages.svm.dragging import Position
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.lecture.kkt import KKTCheck, Region, check_kkt
 
+_BOX = (0.3, 0.1), (2.7, 2.15)
 _ARROW_SCALE = 0.7
 _CIRCLE = np.c_[np.cos(turn := np.linspace(0, 2 * np.pi, 73)), np.sin(turn)]
 _SUBSCRIPTS = "₁₂₃"
 
 
 def _arrow(start: Floats, vector: Floats) -> Floats:
-    back = 0.16 * vector / max(np.linalg.norm(vector), 0.16)
+    back = 0.16 * vector / max(np.hypot(*vector), 0.16)
     side, tip = 0.45 * np.array([-back[1], back[0]]), start + vector
     return np.array([start, tip, tip - back + side, tip, tip - back - side])
 
@@ -32,9 +41,9 @@ def verdict(check: KKTCheck) -> str:
     return f"KKT fails: ‖∇f + Σμ∇g‖ = {check.residuals.stationarity:.2g}"
 
 
-class NearestPoint(Sheet):
+class NearestPoint:
     def __init__(self) -> None:
-        super().__init__((0.3, 0.1), (2.7, 2.15))
+        self.figure, self._grid = box_figure(*_BOX), Grid(*_BOX)
         self._area = empty_source("xs", "ys")
         self.figure.multi_polygons(
             "xs", "ys", fill_color=BLUE, fill_alpha=0.13, line_color=None, source=self._area
@@ -61,23 +70,23 @@ class NearestPoint(Sheet):
         if self._shown == (region, target, point):
             return
         self._shown = (region, target, point)
-        check, values = check_kkt(region, target, point), region.values(self.grid)
+        check, values = check_kkt(region, target, point), region.values(self._grid.points)
         x, colour = check.point, GREEN if check.holds else RED
-        curves = [(target + np.linalg.norm(check.descent) * _CIRCLE, GREY, 1, "dotted")]
+        curves: list[Curve] = [(target + np.linalg.norm(check.descent) * _CIRCLE, GREY, 1, "dotted")]
         words = [
             (np.add(target, (0, 0.35)), "target", GREY),
-            (_farthest_inside(self.grid, values), "feasible", BLUE),
+            (_farthest_inside(self._grid.points, values), "feasible", BLUE),
         ]
         for i, is_active in enumerate(check.active):
-            style = (ORANGE, 2.5, "solid") if is_active else (BLUE, 1, "solid")
-            curves += [(line, *style) for line in self.lines(values[:, i])]
+            ink, width = (ORANGE, 2.5) if is_active else (BLUE, 1)
+            curves += [(line, ink, width, "solid") for line in self._grid.lines(values[:, i])]
         arrows = [(check.gradients[i], f"∇g{_SUBSCRIPTS[i]}", ORANGE) for i in np.flatnonzero(check.active)]
         for side, (vector, name, ink) in enumerate([(check.descent, "−∇f", PINK), *arrows]):
             if length := np.linalg.norm(vector):
                 aside = np.array([vector[1], -vector[0]]) / length * (-0.4 if side else 0.4)
                 curves.append((_arrow(x, _ARROW_SCALE * vector), ink, 2.5, "solid"))
                 words.append((x + 0.8 * _ARROW_SCALE * vector + aside, name, ink))
-        self._area.data = self.areas([-values.max(axis=1)])
+        self._area.data = self._grid.areas([-values.max(axis=1)])
         self._curves.data = curve_data(curves)
         self._marks.data = {
             "x": [target[0], x[0]],

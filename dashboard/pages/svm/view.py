@@ -8,7 +8,7 @@ from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
 from interplay.dashboard.pages.svm.board import Board
 from interplay.dashboard.pages.svm.charts import ValuesChart
-from interplay.dashboard.pages.svm.drawing import follow_drags
+from interplay.dashboard.pages.svm.dragging import follow_drags
 from interplay.dashboard.pages.svm.frames import Frame
 from interplay.dashboard.pages.svm.nearest import NearestPoint
 from interplay.dashboard.pages.svm.reports import report

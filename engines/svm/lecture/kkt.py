@@ -64,7 +64,7 @@ def check_kkt(region: Region, target: ArrayLike, point: ArrayLike) -> KKTCheck:
     active = np.abs(values) < _ZERO
     multipliers, leftover = nnls(gradients.T * active, descent)
     residuals = Residuals(leftover, max(values.max(), 0.0), 0.0, np.abs(multipliers * values).max())
-    curves_upward = np.count_nonzero(multipliers) > 1 or 1 + multipliers @ region.bends > 0
+    curves_upward = bool(np.count_nonzero(multipliers) > 1 or 1 + multipliers @ region.bends > 0)
     return KKTCheck(
         x, descent, gradients, active, multipliers, residuals, max(residuals) < _ZERO and curves_upward
     )

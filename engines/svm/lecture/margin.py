@@ -73,7 +73,7 @@ class MarginSVM(PairwiseSVM):
         while n_updates < _MAX_UPDATES:
             coef, bias, values, violation = solve_dual(gram, signs, costs, coef, _TOLERANCE, batch)
             n_updates += batch
-            squared_norm = max(coef @ (values - bias), 0.0)
+            squared_norm = abs(float(coef @ (values - bias)))
             yield LectureSnapshot(
                 step="update" if batch else "start", progress=1 - 0.98**n_updates, pair=pair, moved=0,
                 iterates=(self._describe(n_updates, coef, bias, signs * values, squared_norm),),

@@ -52,7 +52,7 @@ def twin_plane(problem: PlaneProblem, cost: float) -> Iterator[Iterate]:
     near, G = problem.scatter, problem.others
     solve_near = _solver(near)
     # α and c − α, and their multipliers: each row's room beyond the margin, and its slack q.
-    bounded = np.outer([min(cost / 2, 1), cost - min(cost / 2, 1)], np.ones(len(G)))
+    bounded: Floats = np.outer([min(cost / 2, 1), cost - min(cost / 2, 1)], np.ones(len(G)))
     prices, length = np.ones_like(bounded), None
     for iteration in count():
         alpha = bounded[0]
@@ -106,7 +106,7 @@ def newton_plane(problem: PlaneProblem, cost: float) -> Iterator[Iterate]:
 
     def g(u: Floats, values: Floats) -> float:
         slacks = np.maximum(1 + values, 0)
-        return u @ near @ u + cost * slacks @ slacks
+        return float(u @ near @ u + cost * slacks @ slacks)
 
     def report(step: str, u: Floats, values: Floats, length: float | None) -> tuple[Iterate, Floats]:
         slacks = np.maximum(1 + values, 0)
