@@ -3,6 +3,7 @@
 import math
 import pickle
 import re
+import sys
 import time
 import uuid
 from collections import deque
@@ -16,7 +17,7 @@ from typing import Any, NamedTuple
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import Item, Piece, Shared
 from interplay.engines.core.extras import from_extra
-from interplay.engines.core.spark_context import active_context, context_for
+from interplay.engines.core.spark_context import active_context, context_for, is_alive
 
 with from_extra("spark"):
     from py4j.protocol import Py4JJavaError
@@ -64,13 +65,13 @@ class Spark:
     def stream(
         self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
     ) -> Generator[Piece, None, None]:
-        sketch = self.context.broadcast(cloudpickle.dumps(partial(task, shared)))
+        sketch = self._live().broadcast(cloudpickle.dumps(partial(task, shared)))
         group, waiting = f"interplay-{uuid.uuid4()}", iter(items)
         jobs: deque[Future[list[_Outcome]]] = deque()
         pool = ThreadPoolExecutor(_JOBS_IN_FLIGHT)
         try:
             while True:
-                n_cores, share = self.context.defaultParallelism, self._shares.get(task, 1)
+                n_cores, share = self._live().defaultParallelism, self._shares.get(task, 1)
                 while len(jobs) < _JOBS_IN_FLIGHT and (batch := list(islice(waiting, n_cores * share))):
                     jobs.append(pool.submit(self._run, group, sketch, batch, min(n_cores, len(batch))))
                 if not jobs:
@@ -80,11 +81,17 @@ class Spark:
                 self._shares[task] = _next_share(outcomes, n_cores)
                 yield from _pieces(outcomes)
         finally:
-            # Again and again, since a job that was just being submitted misses the call.
-            while wait(jobs, timeout=0.05).not_done:
-                self.context.cancelJobGroup(group)
-            pool.shutdown()
-            sketch.destroy()
+            if not sys.is_finalizing():  # by then Java is out of reach, and ends by itself
+                # Again and again, since a job that was just being submitted misses the call.
+                while wait(jobs, timeout=0.05).not_done and is_alive(self.context):
+                    self.context.cancelJobGroup(group)
+                pool.shutdown()
+                sketch.destroy()
+
+    def _live(self) -> SparkContext:
+        if not is_alive(self.context):
+            raise InputError(f"The Spark session on {self.context.master} has ended. Start the run again.")
+        return self.context
 
     def _run(self, group: str, sketch: Broadcast, batch: list[Any], n_parts: int) -> list[_Outcome]:
         self.context.setJobGroup(group, "Interplay", interruptOnCancel=True)

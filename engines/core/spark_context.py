@@ -19,7 +19,7 @@ with from_extra("spark"):
     from pyspark.errors import PySparkRuntimeError
 
 APP_NAME = "Interplay"
-_MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|spark://[^\s/]+:\d{1,5}|yarn|k8s://\S+")
+_MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|spark://[^\s/]+:\d{1,5}")
 _ANSWER_SECONDS = 4
 _GET_JAVA = (
     "Spark needs Java 17 or newer on the PATH or in JAVA_HOME. Install one, for example with "
@@ -53,12 +53,12 @@ def context_for(master: str) -> SparkContext:
     if not isinstance(master, str) or not _MASTER.fullmatch(master):
         raise InputError(
             'spark must be True, for the active session, or a master such as "local[*]" or '
-            f'"spark://host:7077", not {master!r}.'
+            f'"spark://host:7077", not {master!r}. For YARN or Kubernetes, start the session yourself.'
         )
-    on_loopback = _route_to(master).is_loopback if master.startswith("spark:") else master.startswith("local")
+    on_loopback = master.startswith("local") or _route_to(master).is_loopback
     with _starting:
         if running := SparkContext._active_spark_context:
-            if running.master == master and not running._jsc.sc().isStopped():
+            if running.master == master and is_alive(running):
                 return active_context()
             if running.appName != APP_NAME:
                 raise InputError(
@@ -69,6 +69,10 @@ def context_for(master: str) -> SparkContext:
         context = _start(master, on_loopback)
         _use_this_python(context)
         return context
+
+
+def is_alive(context: SparkContext) -> bool:
+    return context._jsc is not None and not context._jsc.sc().isStopped()
 
 
 def _use_this_python(context: SparkContext) -> None:

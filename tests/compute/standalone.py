@@ -1,34 +1,17 @@
 """A standalone Spark master with workers of one core each, all on 127.0.0.1."""
 
 import os
-import socket
 import subprocess
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pyspark
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
+from tests.browser import free_port, wait_until
 
 
 def n_executors(context):
     return context._jsc.sc().getExecutorMemoryStatus().size() - 1  # the driver counts too
-
-
-def _listens(port):
-    with socket.socket() as line:
-        return line.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Standalone:
@@ -36,7 +19,7 @@ class Standalone:
         self._folder, self._stack, port = Path(folder), stack, free_port()
         self.url = f"spark://127.0.0.1:{port}"
         self._start("master.Master", "--port", port)
-        wait_until(lambda: _listens(port))
+        wait_until(lambda: "elected leader" in (self._folder / "master.Master.log").read_text())
 
     def add_worker(self):
         return self._start(

@@ -13,13 +13,15 @@ import numpy as np
 import pytest
 from pyspark import SparkContext
 
+from interplay.dashboard.pages.ranking import RankingApp
 from interplay.engines.core import spark_context
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.data.regression import make_function
 from interplay.engines.geometry import LennardJones, find_cluster, pack_circles
 from interplay.engines.ranking import COBAS
-from tests.compute.standalone import free_port, n_executors, standalone, wait_until
+from tests.browser import free_port, wait_until
+from tests.compute.standalone import n_executors, standalone
 
 LOCAL = "local[2]"
 X, y = make_function("f5", 100, 8, 0.1, 0)
@@ -146,6 +148,19 @@ def test_closing_an_endless_stream_cancels_its_jobs(spark):
     assert tracker.getJobInfo(max(jobs)).status == "FAILED"
 
 
+def test_the_page_ranks_on_the_owners_master_and_its_stop_cancels_the_jobs(spark, monkeypatch):
+    monkeypatch.setenv("INTERPLAY_SPARK", LOCAL)
+    app = RankingApp(solver="pyomo", back_end="spark", n_pairs=5000, n_rows=60, n_features=5)
+    app.player.start(paced=False)
+    run, tracker = app.player.run, spark.context.statusTracker()
+    wait_until(lambda: run.error or (run.history and run.history.kept[-1][1].votes.n_solved))
+    assert run.error is None
+    wait_until(tracker.getActiveJobsIds)
+    run.stop()
+    wait_until(lambda: not tracker.getActiveJobsIds(), seconds=30)
+    assert tracker.getJobInfo(spark.context._jsc.sc().dagScheduler().numTotalJobs() - 1).status == "FAILED"
+
+
 def test_workers_that_lack_a_package_are_explained(spark):
     class Unknown:
         def __reduce__(self):
@@ -171,4 +186,6 @@ def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_same_ranking(java, t
                 doomed.kill()
         wait_until(lambda: n_executors(executor.context) == 1)
         executor.context.stop()
+        with pytest.raises(InputError, match="has ended"):
+            next(executor.stream(max, [1], [[2]]))
     np.testing.assert_array_equal(model.scores_, expected)

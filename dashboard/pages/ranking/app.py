@@ -12,6 +12,7 @@ from sklearn.base import clone
 from interplay.dashboard.components.table_source import TableSource
 from interplay.dashboard.lessons.ranking import LESSONS
 from interplay.dashboard.live.base import LiveApp
+from interplay.dashboard.pages.ranking.compute import ComputeSettings, model_file
 from interplay.dashboard.pages.ranking.scene import Dataset, Scene
 from interplay.dashboard.pages.ranking.view import RankingView
 from interplay.engines.core.errors import InputError
@@ -30,7 +31,7 @@ _RANKING_SHARE = 0.5
 _HEARTBEAT_SECONDS = 0.3
 
 
-class RankingApp(LiveApp):
+class RankingApp(LiveApp, ComputeSettings):
     """`RankingApp()` shows the thesis's functions; `RankingApp(frame, target="price")` ranks your table."""
 
     data = param.Selector(
@@ -100,7 +101,7 @@ class RankingApp(LiveApp):
         "alpha",
         "epsilon",
     )
-    folded = ("knock_out", "keep", "curves", "seed")
+    folded = ("knock_out", "keep", "curves", "solver", "back_end", "seed")
     view_settings = ("keep", "feature")
     logarithmic = ("n_rows", "sigma", "n_pairs", "alpha", "epsilon")
     lessons = LESSONS
@@ -119,6 +120,7 @@ class RankingApp(LiveApp):
         dataset = self._dataset()
         settings = ("n_pairs", "surrogate", "alpha", "epsilon", "sigma", "knock_out")
         model = COBAS(random_state=self.seed, **{name: getattr(self, name) for name in settings})
+        model.set_params(**self.compute_options())
         with_curves = self.curves and len(dataset.y) >= MIN_CURVE_ROWS
         for votes in model.iter_fit(dataset.X, dataset.y):
             scene = Scene(
@@ -154,6 +156,7 @@ class RankingApp(LiveApp):
         return {
             "Ranking (CSV)": ("ranking.csv", lambda scene: table_bytes(scene.standings(self.keep))),
             "Reduced table (CSV)": ("reduced.csv", self._reduced_table),
+            "Pyomo model of one pair": ("pair.py", lambda scene: model_file(scene, self.feature, self.alpha)),
         }
 
     def _dataset(self) -> Dataset:
@@ -176,7 +179,7 @@ class RankingApp(LiveApp):
 
     def _add_curves(self, scene: Scene, cobas: COBAS) -> Iterator[Scene]:
         data, shown_at = scene.dataset, time.monotonic()
-        cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", spark=None)
+        cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", n_jobs=1, spark=None)
         rankers = {"COBAS": cobas} | {name: rival(random_state=self.seed) for name, rival in RIVALS.items()}
         limits = {"max_rows": _CURVE_ROWS, "max_features": _CURVE_FEATURES}
         for curves in iter_mse_curves(

@@ -18,6 +18,7 @@ from interplay.dashboard.pages.ranking.charts import (
     StepChart,
     selection_colours,
 )
+from interplay.dashboard.pages.ranking.compute import show_model
 from interplay.dashboard.pages.ranking.scene import Dataset, Scene
 from interplay.engines.ranking import COBAS, selection_index
 from interplay.engines.ranking.cobas import WEAK_FIT
@@ -49,11 +50,12 @@ class RankingView(View):
         self._app = app
         self._bars, self._curves, self._fit, self._step = BarChart(), CurvesChart(), FitChart(), StepChart()
         self._table = TextTable(stylesheets=[_WRAPPED])
+        self._model = TextTable()
         self._reasons = lru_cache(maxsize=1)(_reasons)
         self.picture = self._bars.figure
         self.panels = [
             {"MSE curves": self._curves.figure, "Surrogate fit": self._fit.figure},
-            {"Reasons": self._table, "Cost of a change": self._step.figure},
+            {"Reasons": self._table, "Model": self._model, "Cost of a change": self._step.figure},
         ]
         self.picture.on_event(Tap, self._on_tap)
 
@@ -81,6 +83,7 @@ class RankingView(View):
         self._fit.show(votes.held_out)
         self._step.show(self._app.alpha)
         self._show_reasons(snapshot, picked)
+        show_model(self._model, snapshot, self._app.feature, self._app.alpha)
         figures = {
             "Held-out R²": f"{votes.held_out.r2:.3f}" if votes.held_out else "–",
             "Pairs solved": f"{votes.n_solved:,}",
