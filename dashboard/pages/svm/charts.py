@@ -50,7 +50,7 @@ class ValuesChart:
             [(s.inertia, np.nan) if isinstance(s, Clustering) else (s.primal, s.dual) for s in states],
             (-1, 2),
         )
-        # A solver's first values can dwarf the rest; a dual value below 0 says nothing.
+        # No primal value is negative, so a dual value below 0 says nothing and would dwarf the rest.
         self._source.data = {
             "step": np.arange(len(values)),
             "primal": values[:, 0],
