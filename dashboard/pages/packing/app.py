@@ -61,7 +61,7 @@ class PackingApp(LiveApp):
         doc="How to get from one local optimum to the next.",
     )
     budget = param.Integer(
-        2500,
+        1000,
         bounds=(1, 1_000_000),
         softbounds=(10, 100_000),
         label="Local searches",
@@ -196,7 +196,7 @@ class PackingApp(LiveApp):
             sizing_mode="stretch_width", margin=(4, 0),
         )  # fmt: skip
         upload.param.watch(lambda event: self._on_upload(event.new), "value")
-        upload.param.watch(lambda event: self._refuse(event.new), "refusal")
+        upload.param.watch(lambda event: self.presenter.refuse(event.new), "refusal")
         return [upload]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
@@ -222,10 +222,6 @@ class PackingApp(LiveApp):
     def _on_upload(self, content: bytes) -> None:
         try:
             self.load(read_table(content))
-            self._refuse("")
+            self.presenter.refuse("")
         except InputError as error:
-            self._refuse(str(error))
-
-    def _refuse(self, reason: str) -> None:
-        self.presenter.refusal = reason
-        self.repaint()
+            self.presenter.refuse(str(error))

@@ -10,15 +10,13 @@ from bokeh.models import (
     GlyphRenderer,
     HoverTool,
     Label,
-    Legend,
-    LegendItem,
     PanTool,
     Range1d,
 )
 from bokeh.plotting import figure
 
 from interplay.dashboard.assets import read_assets
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED, make_figure
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED, add_legend, make_figure
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import Packing, PackingResult
@@ -173,23 +171,8 @@ class TrialsChart:
         bars = plot.segment("x0", "y", "x", "y", source=self._trials, color=BLUE, line_width=3, alpha=0.7)
         ended = plot.scatter("x", "y", source=self._ended, color=BLUE, size=6)
         cut = plot.scatter("x", "y", source=self._cut, color=RED, marker="x", size=8, line_width=2)
-        self._cut_key = LegendItem(label="cut short", renderers=[cut])
-        self._record_key = LegendItem(label="record", renderers=[record])
-        items = [LegendItem(label="trial", renderers=[bars, ended]), self._cut_key, self._record_key]
-        plot.add_layout(
-            Legend(
-                items=items,
-                orientation="horizontal",
-                location="center",
-                background_fill_color=None,
-                border_line_color=None,
-                label_text_color=GREY,
-                padding=0,
-                margin=0,
-                spacing=10,
-            ),
-            "above",
-        )
+        legend = add_legend(plot, {"trial": [bars, ended], "cut short": cut, "record": record})
+        _, self._cut_key, self._record_key = legend.items
         plot.add_tools(HoverTool(renderers=[ended, cut], tooltips="radius @y{0.000000000000}"))
         plot.xaxis.ticker.desired_num_ticks = 4
 
@@ -239,7 +222,7 @@ class GalleryChart:
             text_align="center",
             text_baseline="middle",
             text_color=GREY,
-            text_font_size="11px",
+            text_font_size="0.9em",
         )
         for axis_range in (plot.x_range, plot.y_range):
             axis_range.update(renderers=[frame], range_padding=0)
