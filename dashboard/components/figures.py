@@ -29,7 +29,7 @@ def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **o
     if plain:
         defaults |= {"x_axis_type": None, "y_axis_type": None, "min_border": 0}
     plot = figure(**defaults | options)
-    plot.toolbar.update(logo=None, autohide=True)
+    plot.toolbar.update(logo=None, autohide=True, stylesheets=[":host { background: none !important }"])
     if zoom:
         wheel = WheelZoomTool(zoom_on_axis=False)
         plot.add_tools(PanTool(), wheel, ResetTool())

@@ -1,0 +1,95 @@
+import json
+import socket
+
+import numpy as np
+import pandas as pd
+import pytest
+from ase.io import read
+from scipy.spatial.distance import pdist
+from sklearn.datasets import load_breast_cancer, load_diabetes
+
+from interplay.cli.main import main
+
+
+@pytest.fixture
+def interplay(capsys):
+    def run(*words):
+        status = main([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def cancer(tmp_path):
+    """Raw columns in very different units, 20 labels, and the labels of all rows."""
+    data = load_breast_cancer(as_frame=True)
+    truth = pd.Series(data.target_names[data.target])
+    data.data.assign(Diagnosis=truth.sample(20, random_state=1)).to_csv(tmp_path / "cancer.csv", index=False)
+    return tmp_path / "cancer.csv", truth
+
+
+@pytest.mark.parametrize("ratio", [[], ["--ratio", "Malignant=0.37"], ["--ratio", "0.3:0.45"]])
+def test_s3vm_classifies_and_keeps_the_users_table(interplay, cancer, tmp_path, ratio):
+    path, truth = cancer
+    status, out, _ = interplay("s3vm", path, "--label", "diagnosis", *ratio, "--json", "--out", tmp_path / "out.csv")
+    written, given = pd.read_csv(tmp_path / "out.csv"), pd.read_csv(path)
+    assert status == 0
+    pd.testing.assert_frame_equal(written[given.columns], given)
+    assert json.loads(out)["predictions"] == list(written["predicted"])
+    assert (written["predicted"] == truth).mean() > 0.9
+
+
+def test_rank_puts_the_known_drivers_of_diabetes_first(interplay, tmp_path):
+    load_diabetes(as_frame=True).frame.to_csv(tmp_path / "diabetes.csv", index=False)
+    status, out, _ = interplay("rank", tmp_path / "diabetes.csv", "--target", "target", "--ignore", "age", "--json")
+    ranking = json.loads(out)["ranking"]
+    assert (status, len(ranking), set(ranking[:2])) == (0, 9, {"bmi", "s5"})
+
+
+def test_cluster_writes_the_structure_of_the_energy_it_reports(interplay, tmp_path):
+    _, out, _ = interplay("cluster", 38, "--target", -173.928427, "--json", "--out", tmp_path / "lj.xyz")
+    distances = pdist(read(tmp_path / "lj.xyz").positions)
+    assert json.loads(out)["energy"] == pytest.approx(-173.928427, abs=1e-6)
+    assert np.sum(distances**-12 - 2 * distances**-6) == pytest.approx(-173.928427, abs=1e-5)
+
+
+def test_pack_reaches_the_record_and_restarts_from_its_own_output(interplay, tmp_path):
+    _, out, _ = interplay("pack", 19, "--target", 0.205604646760, "--out", tmp_path / "discs.csv")
+    assert "0.205604646760" in out
+    assert "Matches the published record" in out
+    _, out, _ = interplay("pack", 19, "--start", tmp_path / "discs.csv", "--searches", 1, "--json")
+    assert json.loads(out)["radius"] == pytest.approx(0.205604646760, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("cluster 1", "at least 2"),
+        ("cluster 13 --morse 0", "rho"),
+        ("cluster 13 --out x.docx", ".xyz"),
+        ("pack many", "many"),
+        ("pack 5 --seconds -1", "seconds"),
+        ("pack 5 --seed -1", "--seed"),
+        ("pack 5 --colour red", "--colour"),
+        ("rank absent.csv --target y", "absent.csv"),
+        ("rank TABLE --target price", "price"),
+        ("s3vm TABLE --label Diagnosis --ratio 2", "2"),
+        ("s3vm TABLE --label Diagnosis --ratio half", "half"),
+        ("s3vm TABLE --label Diagnosis --ratio cat=0.5", "cat"),
+        ("s3vm TABLE --label Diagnosis --out TABLE", "overwritten"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_status_2(interplay, cancer, words, cause):
+    path, before = cancer[0], cancer[0].read_bytes()
+    status, out, error = interplay(*(path if word == "TABLE" else word for word in words.split()))
+    assert (status, out, error.count("interplay: ")) == (2, "", 1)
+    assert cause in error.partition("interplay: ")[2]
+    assert path.read_bytes() == before
+
+
+def test_serve_says_when_its_port_is_taken(interplay):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, error = interplay("serve", "--port", taken.getsockname()[1])
+    assert status == 2
+    assert "--port" in error

@@ -1,0 +1,55 @@
+"""What holds for every page."""
+
+from urllib.parse import parse_qsl
+
+import pytest
+from playwright.sync_api import expect
+
+from interplay.dashboard.catalog import PAGES
+from interplay.dashboard.live import settings
+
+
+@pytest.mark.parametrize("key", PAGES)
+def test_lessons_render_and_their_links_restore_them(key):
+    app_class = PAGES[key].load()
+    assert len(app_class.lessons) >= 3
+    for lesson in app_class.lessons:
+        app, restored = app_class(), app_class()
+        app.set_up(lesson)
+        settings.assign(restored, dict(parse_qsl(settings.query(app, app.setting_names()))))
+        assert all(getattr(restored, name) == getattr(app, name) for name in app.setting_names())
+        assert all("<svg" in equation for equation in lesson.card["equations"])
+        assert set(lesson.controls) <= {*app.common, *app.folded} - set(app.irrelevant())
+
+
+@pytest.mark.parametrize("key", PAGES)
+def test_every_number_has_a_limit_and_every_control_has_help(key):
+    app_class = PAGES[key].load()
+    for name in app_class.setting_names():
+        assert None not in (getattr(app_class.param[name], "bounds", ()) or ()), name
+    for name in (*app_class.common, *app_class.folded):
+        assert app_class.param[name].doc, name
+
+
+@pytest.mark.parametrize("key", PAGES)
+def test_a_page_fits_a_projector_and_its_run_replays_offline(visitor, key, tmp_path):
+    visitor.open(key).wait_for()
+    assert visitor.page.locator(".transport").bounding_box()["y"] < 768 - 40
+    verdict, figures = visitor.verdict.text_content(), visitor.figures()
+    (tmp_path / "replay.html").write_bytes(visitor.download("Replay"))
+
+    visitor.page.goto((tmp_path / "replay.html").as_uri())
+    visitor.press("Stop")
+    expect(visitor.verdict).to_have_text(verdict)
+    assert visitor.figures() == figures
+    visitor.slide("Snapshot", 0)
+    expect(visitor.state).to_contain_text("1 of")
+    assert (visitor.verdict.text_content(), visitor.figures()) != (verdict, figures)
+
+
+def test_home_leads_to_every_page(visitor):
+    visitor.open("home")
+    for key, entry in PAGES.items():
+        card = visitor.page.get_by_role("link", name=entry.question)
+        expect(card).to_have_attribute("href", f"?page={key}")
+        assert card.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 100
