@@ -45,7 +45,7 @@ SIGMAS = (0.03, 0.07, 0.1)
 
 
 def reach(n: int, rho: float, energy: float) -> tuple[float, float]:
-    """The CPU seconds until the default search is at or below an energy, or gives up, and what it has then."""
+    """The CPU seconds until the default search reaches an energy or gives up, and what it has then."""
     began = time.process_time()
     for result in iter_find_cluster(
         n, Morse(rho) if rho else LennardJones(), seed=SEED, max_local_searches=ENDLESS
@@ -82,8 +82,8 @@ def records_table(bench: Bench) -> Table:
         )
     return Table(
         "Records",
-        f"The default search, one seed, at most {SECONDS} CPU seconds a cluster; it stops on reaching the table's "
-        "value. The upper bounds are the best of short trial searches, and are not published records.",
+        f"The default search, one seed, at most {SECONDS} CPU seconds a cluster; it stops on reaching the "
+        "table's value. The upper bounds are the best of short trial searches, not published records.",
         ["Table", "Reached", "Beaten", "Median, s", "Slowest, s"],
         rows,
         verdict("every record up to N = 150, and 90% of each table of upper bounds", met),
@@ -117,10 +117,10 @@ def random_starts_table(bench: Bench) -> Table:
         rows.append([name, n_hits, *cells])
     return Table(
         "From random starts alone",
-        "Local searches per hit of the record, and in brackets gradient evaluations per hit. Each row is one setting "
-        f"for all N. Each phase of a two-phase relaxation counts as one, and so does all of a run that fails within "
-        f"{RESTART_AFTER:,}. These four records are symmetric, which suits starts that repeat about an axis; the "
-        "third row shows the search without them. Lai's figures are quoted at second hand.",
+        "Local searches per hit of the record, and in brackets gradient evaluations per hit. Each row is one "
+        "setting for all N. Each phase of a two-phase relaxation counts as one, and so does all of a run "
+        f"that fails within {RESTART_AFTER:,}. These four records are symmetric, which suits starts that "
+        "repeat about an axis; the third row is without those. Lai's figures are quoted at second hand.",
         ["Search", "Hits a size", *(f"LJ{n}" for n in sizes)],
         rows,
         verdict(
@@ -175,9 +175,9 @@ def gain_table(bench: Bench) -> Table:
     settings = list(product((1, 0), ("core", "whole"), SIGMAS))
     return Table(
         "The gain of MLSL-CSS over multi-CSS",
-        f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each N in {', '.join(map(str, sizes))}, replayed through "
-        "MLSL's selection in ten random orders. A hit is to end on the best minimum of multi-CSS; a size with no hit "
-        "has an expected gain of −1. Means over the sizes.",
+        f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each N in {', '.join(map(str, sizes))}, replayed "
+        "through MLSL's selection in ten random orders. A hit is to end on the best minimum of multi-CSS; a "
+        "size with no hit has an expected gain of −1. Means over the sizes.",
         ["n_steps", "Fingerprint", "σ", "Expected gain (4.20)", "Gain (4.19)", "Hits"],
         [
             [*setting, f"{a:.2f}", f"{b:.2f}", f"{hits:.0%}"]

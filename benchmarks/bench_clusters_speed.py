@@ -30,7 +30,7 @@ def peer_potential(bench: Bench, rho: float | None) -> Any:
 
 
 def time_relaxations(bench: Bench, n: int, rho: float | None, n_starts: int) -> list[float]:
-    """Means of (ms, evaluations, energy), ours and then pele's. The two take turns, so that they share any load."""
+    """Means of (ms, evaluations, energy), ours and then pele's. They take turns, to share any load."""
     lbfgs, theirs = bench.peer("pele.optimize").lbfgs_cpp, peer_potential(bench, rho)
     ours = LennardJones() if rho is None else Morse(rho)
     minimum = relax(find_cluster(n, ours, max_local_searches=20), ours).positions
@@ -63,8 +63,8 @@ def relaxation_table(bench: Bench) -> Table:
         ])  # fmt: skip
     return Table(
         "One relaxation",
-        "`relax` and pele's C++ L-BFGS from the same starts, a low minimum shaken by ±0.33, to an RMS gradient "
-        "of 1e-6. Times are CPU time and include the call from Python.",
+        "`relax` and pele's C++ L-BFGS from the same starts, a low minimum shaken by ±0.33, to an RMS "
+        "gradient of 1e-6. Times are CPU time and include the call from Python.",
         [
             "Cluster",
             "Ours, ms",

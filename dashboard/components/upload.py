@@ -1,10 +1,12 @@
 """A file input whose size limit holds on the server."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel_material_ui as pmui
 import param
 
+from interplay.engines.core.errors import InputError
 from interplay.engines.data.limits import MAX_UPLOAD_BYTES
 
 
@@ -42,3 +44,24 @@ class Upload(pmui.FileInput):
         self._file_buffer.clear()
         self._buffer.clear()
         self.refusal = refusal
+
+
+def coordinates_upload(
+    label: str, description: str, load: Callable[[bytes, str], None], refuse: Callable[[str], None]
+) -> Upload:
+    """A button for a small file. `load` gets its bytes and name; `refuse` gets why that failed, or ""."""
+    upload = Upload(
+        label=label, uploaded_label=label, description=description, max_file_size=2_000_000,
+        variant="outlined", size="small", sizing_mode="stretch_width", margin=(4, 0),
+    )  # fmt: skip
+
+    def take(event: Any) -> None:
+        try:
+            load(event.new, upload.filename)
+            refuse("")
+        except InputError as error:
+            refuse(str(error))
+
+    upload.param.watch(take, "value")
+    upload.param.watch(lambda event: refuse(event.new), "refusal")
+    return upload

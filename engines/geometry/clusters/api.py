@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from ase import Atoms
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_count, require_positive
@@ -39,7 +40,7 @@ def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> Clu
         raise InputError(
             f"potential must be LennardJones(), Morse() or an ASE calculator, not {potential!r}."
         )
-    if not hasattr(atoms, "get_forces"):
+    if not isinstance(atoms, Atoms):
         raise InputError(
             'An ASE calculator needs to know the elements: give Atoms, or a formula such as "Cu13".'
         )
@@ -56,7 +57,7 @@ def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float =
     minimum, converged = problem.relax(point, float(tolerance), MAX_ITERATIONS)
     if not converged:
         warnings.warn(f"The relaxation stopped with an RMS gradient above {tolerance:g}.", stacklevel=2)
-    return Cluster(minimum.value, minimum.point, problem.model, problem.symbols, minimum.n_evaluations)
+    return Cluster.at(minimum, problem)
 
 
 def analyze_cluster(positions: Any, potential: PairPotential = _LENNARD_JONES) -> Cluster:
@@ -97,7 +98,7 @@ def iter_find_cluster(
     if isinstance(n, str) and (symbols := _symbols(start)):
         if sorted(symbols) != sorted(atoms.symbols):
             raise InputError(f"start does not have the elements of {n}.")
-        atoms = start if hasattr(start, "get_forces") else start.to_ase()
+        atoms = start if isinstance(start, Atoms) else start.to_ase()
     n_atoms = len(atoms) if isinstance(n, str) else n
     require_count("The number of atoms", n_atoms, minimum=2)
     if n_atoms > MAX_ATOMS:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from ase import Atoms
 from scipy.optimize import minimize
 
 from interplay.engines.core.arrays import Floats
@@ -20,7 +21,7 @@ _TRIAL_BOND_LENGTHS = np.geomspace(6, 0.5, 43)  # Å
 class CalculatorProblem(ClusterProblem):
     """The calculator judges; a Lennard-Jones model of the same bond length proposes the moves."""
 
-    def __init__(self, atoms: Any, calculator: Any, r0: float | None = None) -> None:
+    def __init__(self, atoms: Atoms, calculator: Any, r0: float | None = None) -> None:
         self._atoms = atoms.copy()
         self._atoms.calc = calculator
         super().__init__(len(atoms), LennardJones(r0=r0 or self._best_bond_length()), tuple(atoms.symbols))

@@ -69,7 +69,7 @@ def bond_order(vectors: Floats) -> tuple[float, ...]:
 
 @cache
 def _wigner_symbols(j: int) -> tuple[Floats, Floats]:
-    """The triples of orders that sum to 0, and the 3j symbol (j j j; m₁ m₂ m₃) of each, by Racah's formula."""
+    """The triples of orders that sum to 0, and their 3j symbols (j j j; m₁ m₂ m₃) by Racah's formula."""
     triples = [m for m in product(range(-j, j + 1), repeat=3) if sum(m) == 0]
     symbols = []
     for m1, m2, m3 in triples:

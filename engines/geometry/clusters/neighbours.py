@@ -61,4 +61,4 @@ def name_motif(signatures: list[Counter[Signature]]) -> str:
         return "decahedral"
     if n_rings[12] > 1:
         return "polyicosahedral"
-    return "icosahedral" if n_rings[12] else "other"
+    return "icosahedral" if max(n_rings) >= 6 else "other"

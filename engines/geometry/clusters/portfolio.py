@@ -31,7 +31,7 @@ class _Trial(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Portfolio:
-    """Rounds of trials. Each starts on a computed "lattice", at "random", or is a "revisit" to a low isomer."""
+    """Rounds of trials: on a computed "lattice", from "random" starts, or a "revisit" to a low isomer."""
 
     lattices: bool = True
     """False searches from random starts alone."""

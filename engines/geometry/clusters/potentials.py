@@ -1,10 +1,12 @@
 """Pair potentials. Each is also an ASE calculator: `atoms.calc = Morse(rho=6)`."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
+from ase.calculators.calculator import BaseCalculator
 from numpy.typing import ArrayLike
+from scipy.optimize import minimize_scalar
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_positive
@@ -14,18 +16,19 @@ from interplay.engines.geometry.clusters.energy import LENNARD_JONES, energy_and
 _MAX_RHO = 100
 
 
-class PairPotential:
+class PairPotential(BaseCalculator):
     """A well of depth `epsilon` at the distance `r0`."""
 
     epsilon: float
     r0: float
     rho: float
-    implemented_properties: ClassVar[tuple[str, ...]] = ("energy", "free_energy", "energies", "forces")
+    implemented_properties = ["energy", "free_energy", "energies", "forces"]
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
             require_positive(name, value)
-            object.__setattr__(self, name, float(value))  # any other type would compile the kernels anew
+            setattr(self, name, float(value))  # any other type would compile the kernels anew
+        super().__init__(parameters=dict(vars(self)))
 
     def __call__(self, distances: ArrayLike) -> Floats:
         """V(r)."""
@@ -45,8 +48,6 @@ class PairPotential:
 
     def fitted_to(self, positions: Any) -> Self:
         """This potential with the r₀ that gives a structure its lowest energy, whatever its length unit."""
-        from scipy.optimize import minimize_scalar
-
         points = checked_positions(positions)
         bond = bond_length(points)
         fit = minimize_scalar(
@@ -56,19 +57,14 @@ class PairPotential:
         )
         return replace(self, r0=fit.x * bond)  # type: ignore[type-var]
 
-    # What ASE asks of a calculator. Inheriting it would import ASE with every use of the engine.
-
-    def get_potential_energy(self, atoms: Any, force_consistent: bool = False) -> float:
-        return self.energy_and_gradient(atoms)[0]
-
-    def get_potential_energies(self, atoms: Any) -> Floats:
-        return self.atom_energies(atoms)
-
-    def get_forces(self, atoms: Any) -> Floats:
-        return -self.energy_and_gradient(atoms)[1]
+    def calculate(self, atoms: Any, properties: Any, system_changes: Any) -> None:
+        energy, gradient = self.energy_and_gradient(atoms)
+        self.results = {"energy": energy, "free_energy": energy, "forces": -gradient}
+        if "energies" in properties:
+            self.results["energies"] = self.atom_energies(atoms)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, unsafe_hash=True)
 class LennardJones(PairPotential):
     """V(r) = ε[(r₀/r)¹² − 2(r₀/r)⁶], thesis (4.5), with no cutoff. The usual σ is r₀ / 2^(1/6)."""
 
@@ -77,7 +73,7 @@ class LennardJones(PairPotential):
     rho = LENNARD_JONES
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Morse(PairPotential):
     """V(r) = ε[(1 − exp ρ(1 − r/r₀))² − 1], thesis (4.7). A larger ρ narrows the well."""
 

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Self
+
+from ase import Atoms
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.display import Drawable
@@ -22,6 +24,7 @@ from interplay.engines.geometry.clusters.neighbours import (
 from interplay.engines.geometry.clusters.potentials import PairPotential
 from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.driver import SearchState
+from interplay.engines.geometry.search.problem import Minimum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +38,15 @@ class Cluster(Drawable):
     """Of the gradient, in the relaxation that gave this structure."""
 
     drawn_by = "clusters"
+
+    @classmethod
+    def at(cls, minimum: Minimum, problem: ClusterProblem) -> Self:
+        return cls(minimum.value, minimum.point, problem.model, problem.symbols, minimum.n_evaluations)
+
+    @cached_property
+    def atom_energies(self) -> Floats:
+        """Under the pair potential."""
+        return self.potential.atom_energies(self.positions)
 
     @cached_property
     def bonds(self) -> Ints:
@@ -68,8 +80,8 @@ class Cluster(Drawable):
         """The 13 features of FEATURE_NAMES."""
         return fingerprint(self.positions, self.potential, core)
 
-    def to_ase(self, symbol: str | None = None) -> Any:
-        """As ASE's `Atoms`, with the energy: all of `symbol`, else of the cluster's own elements, else argon."""
+    def to_ase(self, symbol: str | None = None) -> Atoms:
+        """With the energy. The atoms are of `symbol`, else of the cluster's own elements, else argon."""
         return make_atoms(self.positions, symbol or self.symbols or "Ar", self.energy)
 
     def __repr__(self) -> str:
@@ -87,8 +99,7 @@ class ClusterResult(Drawable, SearchState):
     @cached_property
     def minima(self) -> tuple[Cluster, ...]:
         """The lowest isomers of distinct energy, best first."""
-        model, symbols = self.problem.model, self.problem.symbols
-        return tuple(Cluster(low.value, low.point, model, symbols, low.n_evaluations) for low in self.lowest)
+        return tuple(Cluster.at(minimum, self.problem) for minimum in self.lowest)
 
     @property
     def cluster(self) -> Cluster:
@@ -103,7 +114,7 @@ class ClusterResult(Drawable, SearchState):
     def positions(self) -> Floats:
         return self.lowest[0].point
 
-    def to_ase(self, symbol: str | None = None) -> Any:
+    def to_ase(self, symbol: str | None = None) -> Atoms:
         return self.cluster.to_ase(symbol)
 
     def __repr__(self) -> str:

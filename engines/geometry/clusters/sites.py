@@ -109,7 +109,7 @@ def _draw(energies: Floats, n_sites: int, sign: float, temperature: float, noise
         # With the site in the low bits, one vectorised maximum of integers finds it.
         score = np.int32(scale * energies[j] + spread * noise[np.uintp(start) + j])
         best = max(best, np.int32(np.int32(score << 10) | np.int32(j)))
-    return best & (MAX_SITES - 1)
+    return int(best & (MAX_SITES - 1))
 
 
 @kernel

@@ -29,7 +29,7 @@ class BoxProblem:
     searches_per_report = 1
 
     def sample(self, rng: np.random.Generator) -> Floats:
-        return rng.uniform(*self.bounds.T)
+        return rng.uniform(self.bounds[:, 0], self.bounds[:, 1])
 
     def perturb(self, point: Floats, rng: np.random.Generator, size: float | None) -> Floats:
         """`size` is a share of each side of the box."""

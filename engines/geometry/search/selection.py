@@ -33,7 +33,7 @@ def _leaders(features: Floats, candidates: Bools, tau: float) -> Bools:
     return leaders
 
 
-def to_unit_box(features: Floats) -> Floats:
+def _to_unit_box(features: Floats) -> Floats:
     """Scale each feature to [0, 1]. One that varies by rounding alone stays near 0."""
     return (features - features.min(axis=0)) / np.maximum(np.ptp(features, axis=0), 1e-4)
 
@@ -68,7 +68,7 @@ class Sample:
         waiting = np.concatenate([np.zeros(n_optimized, bool), ~self.selected])
         order = np.argsort(values, kind="stable")
         tau = threshold(sigma, len(self.values), features.shape[1])
-        return order[_leaders(to_unit_box(features)[order], waiting[order], tau)] - n_optimized
+        return order[_leaders(_to_unit_box(features)[order], waiting[order], tau)] - n_optimized
 
     def replay(self, sigma: float, batch_size: int) -> Self:
         """What MLSL would have selected under another σ, without a local search. It needs an audited run."""
@@ -76,6 +76,14 @@ class Sample:
         for end in range(batch_size, len(selected) + 1, batch_size):
             selected[Sample(self.table[:end], selected[:end]).select(sigma)] = True
         return replace(self, selected=selected)
+
+    @property
+    def plane(self) -> Floats:
+        """The concentrated seeds on the two principal axes of their scaled features, for a map."""
+        scaled = _to_unit_box(self.features[:, CONCENTRATED])
+        centred = np.pad(scaled - scaled.mean(axis=0), ((0, 0), (0, 1)))  # a line too has two axes then
+        axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1]
+        return centred @ (axes * np.where(axes.sum(axis=0) < 0, -1, 1))  # so that it does not flip
 
     @property
     def cost(self) -> int:

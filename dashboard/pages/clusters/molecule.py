@@ -1,0 +1,85 @@
+"""A cluster in 3D as balls and sticks, drawn by 3Dmol.js, and the ways to colour it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import param
+from bokeh.palettes import Viridis256
+from panel.custom import JSComponent
+
+from interplay.dashboard.assets import read_assets
+from interplay.dashboard.components.figures import BLUE, ORANGE, PINK, SKY
+from interplay.dashboard.live.view import Key
+from interplay.engines.core.errors import InputError
+from interplay.engines.geometry import Cluster
+
+COLOURINGS = {
+    "Contacts": "contacts",
+    "Energy of each atom": "energy",
+    "Core or surface": "core",
+    "Local structure": "structure",
+}
+_RAMP = Viridis256[35:]  # its darkest end is lost on a dark page
+_CONTACTS = dict(zip(("≤ 5", "6", "7", "8", "9", "10–11", "≥ 12 contacts"), _RAMP[::-36], strict=True))
+_PLACES = {"core (12 or more contacts)": ORANGE, "surface": SKY}
+_STRUCTURES = {"fcc": BLUE, "hcp": ORANGE, "five-fold": PINK, "other": "#c9d0d9"}
+_SMALL = {"surface", "other"}  # so that the atoms behind them show
+
+
+def _by_class(classes: Sequence[str], palette: Mapping[str, str]) -> tuple[list[str], list[float], list[Key]]:
+    radii = [0.14 if name in _SMALL else 0.27 for name in classes]
+    return [palette[name] for name in classes], radii, [Key(*entry) for entry in palette.items()]
+
+
+def _colour(cluster: Cluster, colouring: str) -> tuple[list[str], list[float], list[Key]]:
+    """The colour and radius of each atom, and the legend."""
+    match colouring:
+        case "contacts":
+            levels = np.digitize(cluster.contacts, [6, 7, 8, 9, 10, 12])
+            return _by_class([list(_CONTACTS)[level] for level in levels], _CONTACTS)
+        case "core":
+            return _by_class([list(_PLACES)[not inside] for inside in cluster.core], _PLACES)
+        case "structure":
+            return _by_class(cluster.local_structure, _STRUCTURES)
+        case "energy":
+            energies = cluster.atom_energies.round(6)
+            low, high = energies.min(), energies.max()
+            levels = np.interp(energies, (low, high), (0, len(_RAMP) - 1)).astype(int)
+            key = Key(f"{low:.2f} to {high:.2f} ε an atom".replace("-", "−"), ",".join(_RAMP[::44]), "ramp")
+            return [_RAMP[level] for level in levels], [0.27] * len(levels), [key]
+    raise InputError(f"colour must be one of {', '.join(COLOURINGS.values())}, not {colouring!r}.")
+
+
+class Molecule(JSComponent):
+    """Drag turns it and the wheel zooms. A click on an atom leaves only its neighbours lit."""
+
+    structure = param.Dict({}, doc="positions, bonds, colours, radii and notes, in bond lengths about 0.")
+    cut = param.Number(0.0, doc="The share of the depth to take off the side that faces the viewer.")
+    library = param.String(read_assets("vendor/3Dmol-min.js"))
+
+    _esm = read_assets("dom.js", "molecule.js")
+    _stylesheets = [read_assets("theme.css", "molecule.css")]
+
+    def __init__(self) -> None:
+        super().__init__(sizing_mode="stretch_both", margin=0)
+        self._shown: tuple[Cluster, str] | None = None
+        self.legend: list[Key] = []
+
+    def show_cluster(self, cluster: Cluster, colouring: str) -> None:
+        if self._shown == (cluster, colouring):
+            return
+        self._shown = (cluster, colouring)
+        colours, radii, self.legend = _colour(cluster, colouring)
+        facts = zip(cluster.contacts, cluster.local_structure, strict=True)
+        self.structure = {
+            "positions": ((cluster.positions - cluster.positions.mean(axis=0)) / cluster.potential.r0)
+            .round(3)
+            .tolist(),
+            "bonds": cluster.bonds.tolist(),
+            "colours": colours,
+            "radii": radii,
+            "notes": [
+                f"Atom {i}: {count} neighbours" + ("" if kind == "other" else f", {kind}")
+                for i, (count, kind) in enumerate(facts)
+            ],
+        }

@@ -1,0 +1,117 @@
+"""The cluster page's figures, and its words."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from interplay.dashboard.components.text_table import TextTable
+from interplay.dashboard.live.view import Reading, View
+from interplay.dashboard.pages.clusters.charts import MapChart, TraceChart, record_of
+from interplay.dashboard.pages.clusters.molecule import Molecule
+from interplay.dashboard.pages.clusters.scene import Scene, as_sample, features_of
+from interplay.engines.geometry import FEATURE_NAMES, Cluster
+from interplay.engines.geometry.search.selection import CONCENTRATED, OPTIMIZED, Sample
+
+if TYPE_CHECKING:
+    from interplay.dashboard.pages.clusters.app import ClusterApp
+
+
+def _number(value: float, places: int = 6, sign: str = "") -> str:
+    return f"{value:{sign}z.{places}f}".replace("-", "−")
+
+
+class ClusterView(View):
+    def __init__(self, app: "ClusterApp") -> None:
+        self._app = app
+        self._scene: Scene | None = None
+        self._trace, self._map = TraceChart(), MapChart()
+        self._isomers = TextTable(self._on_isomer, columns=["Energy", "Above best", "Family"])
+        self._savings = TextTable()
+        self._fingerprint = TextTable(columns=["Feature", "Whole", "Core"])
+        self.picture = Molecule()
+        self.panels = [
+            {"Energy": self._trace.figure, "Isomers": self._isomers},
+            {"Map": self._map.figure, "Savings": self._savings, "Fingerprint": self._fingerprint},
+        ]
+        self._map.seeds.selected.on_change("indices", lambda _name, _old, indices: self._on_seed(indices))
+
+    def paint(self, snapshot: Scene) -> Reading:
+        self._scene, app, search = snapshot, self._app, snapshot.search
+        cluster, isomers = app.cluster_in(snapshot), snapshot.isomers
+        self.picture.show_cluster(cluster, app.colour)
+        self.picture.cut = app.cut
+        self._trace.show(search, snapshot.reached)
+        self._map.show(snapshot.sample or as_sample(isomers))
+        features = zip(FEATURE_NAMES, *features_of(cluster), strict=True)
+        self._fingerprint.rows = [
+            [name, _number(whole, 3), _number(core, 3)] for name, whole, core in features
+        ]
+        self._isomers.param.update(
+            rows=[
+                [_number(each.energy), _number(each.energy - isomers[0].energy, 3), each.motif]
+                for each in isomers
+            ],
+            selected=isomers.index(cluster) if cluster in isomers else -1,
+        )
+        self._show_savings(snapshot.sample)
+        standing, gap = _against_record(cluster)
+        figures = {"Energy": _number(cluster.energy), "Gap to record": gap, "Family": cluster.motif}
+        if search:
+            figures["Relaxations"] = f"{search.n_local_searches:,}"
+        if search and app.keeps_sample:
+            figures[f"Saved on {self._rival}"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
+        caption = "Drag to turn, and click an atom for its neighbours. Click a point of the map to see it."
+        return Reading(
+            f"{self._subject(snapshot, cluster)} {standing}", figures, self.picture.legend, caption
+        )
+
+    @property
+    def _rival(self) -> str:
+        return "multi-CSS" if self._app.method == "mlsl-css" else "multistart"
+
+    def _subject(self, scene: Scene, cluster: Cluster) -> str:
+        if scene.search is None:
+            return "Your structure"
+        if cluster is scene.isomers[0]:
+            return "The best cluster found"
+        return "This isomer" if cluster in scene.isomers else "This seed"
+
+    def _show_savings(self, sample: Sample | None) -> None:
+        if sample is None:
+            self._savings.param.update(note="MLSL saves relaxations by pruning seeds.", columns=[], rows=[])
+            return
+        self._savings.param.update(
+            note="The page also finishes the pruned seeds, uncounted, so the comparison is exact.",
+            columns=["", "MLSL", self._rival],
+            rows=[
+                ["Seeds finished", str(sample.selected.sum()), str(len(sample.selected))],
+                ["Relaxations", f"{sample.cost:,}", f"{sample.costs.sum():,.0f}"],
+                ["Best energy", _number(sample.best_value, 3), _number(sample.values[:, OPTIMIZED].min(), 3)],
+                ["Gain (4.19)", f"{sample.gain:.0%}", ""],
+            ],
+        )
+
+    def _on_isomer(self, row: int) -> None:
+        if self._scene:
+            self._map.seeds.selected.indices = []
+            self._app.pick(self._scene.isomers[row] if row else None)
+
+    def _on_seed(self, indices: list[int]) -> None:
+        scene, place = self._scene, indices[0] if indices else -1
+        if scene is None or not 0 <= place < len(scene.sample.points if scene.sample else scene.isomers):
+            self._app.pick(None)
+        elif scene.sample:
+            energy, positions = scene.sample.values[place, CONCENTRATED], scene.sample.points[place]
+            self._app.pick(replace(scene.isomers[0], energy=energy, positions=positions))
+        else:
+            self._app.pick(scene.isomers[place])
+
+
+def _against_record(cluster: Cluster) -> tuple[str, str]:
+    """The end of the verdict, and the gap in energy."""
+    record = record_of(len(cluster.positions), cluster.potential)
+    if record is None:
+        return "has no published record to compare with", "–"
+    gap = cluster.energy - record.value
+    if abs(gap) <= record.tolerance:
+        return "equals the Cambridge database's record", "0"
+    return f"is {abs(gap):.3g} ε {'above' if gap > 0 else 'below'} the record", _number(gap, sign="+")

@@ -1,0 +1,70 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.geometry import MBH, MLSL, Multistart, minimize_in_box
+from interplay.engines.geometry.search.selection import Sample, threshold
+
+BOX = [(-3, 3), (-2, 2)]
+CAMEL_MINIMUM = -1.0316284535
+
+
+def camel(point):
+    x, y = point
+    return (4 - 2.1 * x**2 + x**4 / 3) * x**2 + x * y + (4 * y**2 - 4) * y**2
+
+
+def sample_of(values, features):
+    rows = np.column_stack([values, np.ones(len(values)), features])
+    return Sample(np.stack([rows, np.full_like(rows, np.nan)], axis=1), np.zeros(len(values), bool))
+
+
+def test_the_threshold_is_equation_4_18():
+    literal = (math.log(200) / 200 * 0.07 * math.gamma(1 + 13 / 2)) ** (1 / 13) / math.sqrt(2 * math.pi)
+    assert threshold(0.07, 200, 13) == pytest.approx(literal)
+    assert math.isfinite(threshold(4, 200, 3000))
+
+
+def test_selection_keeps_the_points_with_no_better_one_nearby():
+    rng = np.random.default_rng(0)
+    values, features = rng.random(200), np.vstack([np.eye(3), rng.random((197, 3))])
+    dominated = (cdist(features, features) < threshold(2, 200, 3)) & (values < values[:, None])
+    selection = sample_of(values, features * (1, 50, 0.1)).select(2)
+    assert sorted(selection) == np.flatnonzero(~dominated.any(axis=1)).tolist()
+
+
+def test_one_of_equal_points_is_selected():
+    assert sample_of(np.zeros(5), np.ones((5, 2))).select(1).tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "method", [MLSL(n_batches=5), MLSL(n_steps=0, n_batches=5), Multistart(), MBH(step_size=0.4)]
+)
+def test_the_six_hump_camel(method):
+    result = minimize_in_box(camel, BOX, method=method, max_local_searches=30)
+    assert result.value == pytest.approx(CAMEL_MINIMUM)
+    assert np.abs(result.x) == pytest.approx((0.0898, 0.7127), abs=1e-4)
+
+
+def test_mlsl_searches_from_few_of_its_seeds_and_counts_every_call():
+    calls = []
+    result = minimize_in_box(lambda x: calls.append(x) or camel(x), BOX, method=MLSL(n_batches=10))
+    assert result.n_local_searches < 40 < len(result.detail.points)
+    assert result.n_evaluations == len(calls)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: minimize_in_box(camel, [(0, 1), (1, 1)]), "lower < upper"),
+        (lambda: minimize_in_box(lambda x: math.nan, BOX), "finite"),
+        (lambda: MLSL(sigma=0), "sigma"),
+        (lambda: MLSL(n_steps=-1), "n_steps"),
+    ],
+)
+def test_mistakes_are_named(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()

@@ -1,0 +1,144 @@
+import io
+
+import numpy as np
+import pytest
+from ase.cluster import Icosahedron
+from ase.io import read
+from playwright.sync_api import expect
+
+from interplay.dashboard.pages.clusters import ClusterApp
+from interplay.dashboard.pages.clusters.charts import map_chart, structure_chart, trace_chart
+from interplay.engines.data.records import cluster_record
+from interplay.engines.data.structures import structure_bytes
+from interplay.engines.geometry import MLSLCSS, find_cluster
+from interplay.engines.geometry.search.selection import OPTIMIZED
+
+LJ38, LJ55 = cluster_record(38).value, cluster_record(55).value
+
+
+def in_lesson(slug):
+    app = ClusterApp()
+    app.set_up(next(lesson for lesson in app.lessons if lesson.slug == slug))
+    return app
+
+
+def last_scene(app):
+    assert app.result is not None
+    return app.player.run.history.kept[-1][1]
+
+
+def test_lesson_surface():
+    app = in_lesson("surface")
+    assert app.result.energy == pytest.approx(LJ55)
+    assert app.result.n_local_searches < 20
+    assert app.result.improvements[0][1] > LJ55 + 10
+    higher = [app.param.update(seed=seed) and app.result.energy > LJ55 + 1 for seed in range(20)]
+    assert np.mean(higher) > 0.5
+
+
+def test_lesson_funnels():
+    app = in_lesson("funnels")
+    assert app.result.cluster.motif == "icosahedral"
+    assert "fcc" not in [isomer.motif for isomer in last_scene(app).isomers]
+    app.method = "portfolio"
+    assert (app.result.energy, app.result.cluster.motif) == (pytest.approx(LJ38), "fcc")
+
+
+def test_lesson_pruning():
+    app = in_lesson("pruning")
+    sample = app.result.detail
+    winners = sample.values[:, OPTIMIZED] < LJ38 + 1e-5
+    assert winners.any()
+    assert not sample.selected[winners].any()
+    assert sample.gain == pytest.approx(2 / 3, abs=0.08)
+    app.sigma = 0.07
+    assert app.result.energy == pytest.approx(LJ38)
+    assert app.result.detail.gain == pytest.approx(1 / 3, abs=0.08)
+    first_scene = app.player.run.history.kept[0][1]
+    np.testing.assert_array_equal(first_scene.sample.selected, app.result.detail.selected)
+
+
+def test_lesson_range():
+    app = in_lesson("range")
+    assert app.result.cluster.motif == "icosahedral"
+    app.rho = 14
+    assert app.result.cluster.motif == "decahedral"
+
+
+@pytest.mark.parametrize("method", ClusterApp.param.method.objects)
+@pytest.mark.parametrize("n", [2, 14])
+def test_every_method_paints_in_every_colouring(method, n):
+    app = ClusterApp(n, method=method, budget=20, n_batches=1, batch_size=n // 2)
+    scene, view = last_scene(app), app.make_view()
+    for colour in app.param.colour.objects:
+        app.colour = colour
+        assert view.paint(scene).legend
+        assert len(view.picture.structure["colours"]) == n
+
+
+def test_a_structure_is_analysed_and_then_improved_in_its_own_units():
+    atoms = Icosahedron("Ar", 3)[:-1]
+    atoms.append("Ar")
+    atoms.positions[-1] = atoms.positions[0] + 9.3 * np.array([0.6, 0.48, 0.64])
+    app = ClusterApp(structure=atoms, method="css")
+    np.testing.assert_array_equal(app.result.positions, atoms.positions)
+    app.improve = True
+    assert app.result.energy == pytest.approx(LJ55)
+    assert np.ptp(app.result.positions, axis=0).min() > 10
+
+
+def test_charts_are_plain_functions():
+    result = find_cluster(20, method=MLSLCSS(n_batches=1))
+    assert len(structure_chart(result, "energy").structure["positions"]) == 20
+    assert trace_chart(result).renderers[1].data_source.data["y"][-1] == result.energy
+    assert len(map_chart(result.detail).renderers[0].data_source.data["x"]) == 20
+
+
+def test_the_sliders_change_the_search_and_the_map_shows_a_seed(visitor):
+    page = visitor.open("clusters", n=30, n_batches=2).wait_for().page
+    card = page.locator(".cards > *").last
+    for label, share in (("Threshold σ", 0.9), ("Concentration n_steps", 0.0)):
+        figures, picture = visitor.figures(), card.screenshot()
+        visitor.slide(label, share).wait_for()
+        assert visitor.figures()["Saved on multi-CSS"] != figures["Saved on multi-CSS"]
+        assert card.screenshot() != picture
+    best = visitor.picture()
+    page.mouse.click(*page.evaluate(WORST_SEED_ON_SCREEN))
+    expect(visitor.verdict).to_contain_text("This seed")
+    assert visitor.wait_for().picture() != best
+    visitor.tab("Isomers")
+    page.get_by_role("row").nth(2).click()
+    expect(visitor.verdict).to_contain_text("This isomer")
+    downloaded = read(io.StringIO(visitor.download("This structure (XYZ)").decode()), format="extxyz")
+    assert f"{-downloaded.get_potential_energy():.6f}" == visitor.figures()["Energy"][1:]
+
+
+WORST_SEED_ON_SCREEN = """() => {
+  const view = [...Bokeh.index.all_views()].find((view) => view.model.data_source?.data.marker)
+  const {x, y, energy} = view.model.data_source.data, seed = energy.indexOf(Math.max(...energy))
+  const corner = view.plot_view.canvas_view.el.getBoundingClientRect(), {x_scale, y_scale} = view.coordinates
+  return [corner.x + x_scale.compute(x[seed]), corner.y + y_scale.compute(y[seed])]
+}"""
+
+
+def test_an_upload_turns_cuts_away_and_shows_an_atoms_neighbours(visitor):
+    page = visitor.open("clusters", n=5, method="css").wait_for().page
+
+    def upload(name, content):
+        page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )
+
+    upload("broken.xyz", b"2\n\nAr 0 0 0\nAr 0 0 0\n")
+    expect(visitor.alert).to_contain_text("coincide")
+    upload("gold.xyz", structure_bytes(Icosahedron("Au", 2), "gold.xyz"))
+    expect(visitor.verdict).to_contain_text("Your structure equals")
+    whole = visitor.wait_for().picture()
+    cut = visitor.slide("Cut-away", 0.45).wait_for().picture()
+    page.locator(".molecule").click()
+    expect(page.locator(".molecule .note")).to_contain_text("12 neighbours, five-fold")
+    picked = visitor.picture()
+    page.mouse.down()
+    page.mouse.move(500, 300, steps=3)
+    page.mouse.up()
+    assert len({whole, cut, picked, visitor.picture()}) == 4
