@@ -14,7 +14,7 @@ from interplay.engines.ranking.inversion import PENALTY, Pairs
 from interplay.engines.ranking.radial import RadialSurrogate
 
 _MAX_STEPS = 60
-_FIRST_LIMIT = 0.35
+_FIRST_LIMIT = 0.5
 _SMALL_STEP = 5e-3
 _SMALL_CURVATURE_ERROR = 5e-7
 
@@ -90,8 +90,8 @@ def _knapsack(
 def _descend(
     surface: _Slice, target: float, lower: Floats, upper: Floats, alpha: float, x: Floats,
     vectors: Floats, work: Floats,
-) -> None:  # fmt: skip
-    """Move x to a local minimum. A feature's move limit halves whenever it turns back."""
+) -> float:  # fmt: skip
+    """Move x to a local minimum and return its objective. A move limit halves when its feature turns back."""
     gradient, limits, last, low = vectors[0], vectors[1], vectors[2], vectors[3]
     high, yields, proposal = vectors[4], vectors[5], vectors[6]
     for i in range(x.size):
@@ -110,7 +110,36 @@ def _descend(
                 limits[i] = min(1.2 * limits[i], _FIRST_LIMIT)
             x[i], last[i], longest = proposal[i], step, max(longest, abs(step))
         if longest < _SMALL_STEP and longest * abs(predicted - residual) < _SMALL_CURVATURE_ERROR:
+            residual = predicted
             break
+    cost = PENALTY / 2 * residual * residual
+    for i in range(x.size):
+        cost += 1 - exp(-alpha * abs(x[i]))
+    return cost
+
+
+@kernel
+def _prune(
+    surface: _Slice, target: float, lower: Floats, upper: Floats, alpha: float, best: Floats, lowest: float,
+    trial: Floats, vectors: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """Hold each changed feature at home in turn, and keep a cheaper minimum.
+
+    The knapsack takes a second feature as soon as the first meets its move limit, and may never let it go.
+    """
+    for held in range(best.size):
+        if best[held] == 0:
+            continue
+        for i in range(best.size):
+            trial[i] = best[i]
+        low, high = lower[held], upper[held]
+        trial[held] = lower[held] = upper[held] = 0.0
+        cost = _descend(surface, target, lower, upper, alpha, trial, vectors, work)
+        lower[held], upper[held] = low, high
+        if cost < lowest:
+            lowest = cost
+            for i in range(best.size):
+                best[i] = trial[i]
 
 
 @kernel
@@ -118,7 +147,7 @@ def _solve(
     centers: Floats, scales: Floats, weights: Floats, squared_sigma: float, origins: Floats,
     targets: Floats, lower: Floats, upper: Floats, alpha: float, points: Floats,
 ) -> None:  # fmt: skip
-    """Replace each start in `points` by the minimum that it leads to."""
+    """Replace each start in `points` by the minimum that it leads to, and prune the best of each pair."""
     n_features, n_units = centers.shape
     shifted, held, work = np.empty((n_features, n_units)), np.empty(n_units), np.empty(n_units)
     free = np.empty(n_features, np.int64)
@@ -134,7 +163,7 @@ def _solve(
                 for k in range(n_units):
                     distance = scales[i] * (origin[i] - centers[i, k])
                     held[k] += distance * distance
-        vectors = np.empty((12, n_free))
+        vectors = np.empty((13, n_free))
         widths, squared_scales, low, high, x = vectors[7], vectors[8], vectors[9], vectors[10], vectors[11]
         for slot in range(n_free):
             i = free[slot]
@@ -144,12 +173,20 @@ def _solve(
             for k in range(n_units):
                 shifted[slot, k] = (centers[i, k] - origin[i]) / width
         surface = _Slice(shifted, squared_scales, held, weights, squared_sigma)
+        best, lowest, winner = vectors[12], np.inf, 0
         for start in range(points.shape[1]):
             for slot in range(n_free):
                 x[slot] = (points[pair, start, free[slot]] - origin[free[slot]]) / widths[slot]
-            _descend(surface, targets[pair], low, high, alpha, x, vectors, work)
+            cost = _descend(surface, targets[pair], low, high, alpha, x, vectors, work)
             for slot in range(n_free):
                 points[pair, start, free[slot]] = origin[free[slot]] + x[slot] * widths[slot]
+            if cost < lowest:
+                lowest, winner = cost, start
+                for slot in range(n_free):
+                    best[slot] = x[slot]
+        _prune(surface, targets[pair], low, high, alpha, best, lowest, x, vectors, work)
+        for slot in range(n_free):
+            points[pair, winner, free[slot]] = origin[free[slot]] + best[slot] * widths[slot]
 
 
 def _plain(array: Floats) -> Floats:
