@@ -3,9 +3,11 @@
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from sklearn.utils import gen_batches
+from threadpoolctl import ThreadpoolController
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.executors import Executor
@@ -15,15 +17,16 @@ from interplay.engines.ranking.rounds import Round
 from interplay.engines.ranking.surrogates import HeldOutFit
 
 _PAIRS_KEPT = 250
+_SHARE_OF_REST = 0.35  # of the progress bar, for a round: their number is not known ahead
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RankingSnapshot(Snapshot):
     """`step` is "start", "validate", "train", "pairs", "invert", "rank" or "done"."""
 
-    scores: Floats
-    intervals: Floats
-    """(features, 2): 95% limits for the draw of the pairs."""
+    table: Floats
+    """(features, 3): each score, and its 95% limits for the draw of the pairs."""
     ranked: tuple[int, ...] = ()
     """The features whose scores are final."""
     held_out: HeldOutFit | None = None
@@ -33,6 +36,14 @@ class RankingSnapshot(Snapshot):
     n_feasible: int = 0
     examples: tuple[tuple[Round, Solved], ...] = ()
     """The first blocks of each round."""
+
+    @property
+    def scores(self) -> Floats:
+        return self.table[:, 0]
+
+    @property
+    def intervals(self) -> Floats:
+        return self.table[:, 1:]
 
 
 @dataclass(frozen=True)
@@ -57,38 +68,66 @@ class Voting:
             yield from stream
 
 
+class _Tally:
+    """The votes of one round so far."""
+
+    def __init__(self, round_: Round) -> None:
+        self.n_pairs = 0
+        self._round = round_
+        self._votes, self._squares = np.zeros((2, len(round_.surrogate.columns)))
+
+    def add(self, solved: Solved) -> None:
+        ballots = self._round.ballots(solved)
+        self.n_pairs += len(ballots)
+        self._votes += ballots.sum(axis=0)
+        self._squares += (ballots**2).sum(axis=0)
+
+    def added_to(self, final: Floats) -> Floats:
+        """The (features, 3) table of final scores and limits, with the candidates' as they now stand."""
+        # One vote more of doubt, so that no votes at all is not taken for certainty.
+        errors = np.sqrt(self._squares - self._votes**2 / self.n_pairs + 1)
+        total, table = len(self._round.pairs), final.copy()
+        scores = self._round.scores(self._votes / total, errors / total).T
+        table[self._round.candidates] = scores[
+            self._round.surrogate.columns.searchsorted(self._round.candidates)
+        ]
+        return table
+
+
 def iter_votes(
     surrogate: Surrogate, X: Floats, y: Floats, voting: Voting, rng: np.random.Generator, now: RankingSnapshot
 ) -> Generator[RankingSnapshot, None, RankingSnapshot]:
     """Algorithm 3 for each round, continuing from the snapshot `now`. Returns the last snapshot."""
     ranked: list[int] = []
-    table = np.zeros((3, X.shape[1]))
     for round_ in voting.rounds(surrogate, X, y, voting.n_pairs, rng, ranked):
-        yield (now := replace(now, step="pairs", round=round_, n_rounds=now.n_rounds + 1))
-        columns, standing = round_.surrogate.columns, np.isin(round_.surrogate.columns, round_.candidates)
-        votes, squares, n_done = np.zeros(len(columns)), np.zeros(len(columns)), 0
-        began, share = now.progress, (1 - now.progress) * (1 if round_.is_last else 0.35)
+        yield (before := replace(now, step="pairs", round=round_, n_rounds=now.n_rounds + 1))
+        now, tally = before, _Tally(round_)
+        share = (1 - before.progress) * (1 if round_.is_last else _SHARE_OF_REST)
         for solved in voting.solve(round_, rng):
-            ballots = round_.ballots(solved)
-            votes, squares = votes + ballots.sum(axis=0), squares + (ballots**2).sum(axis=0)
-            n_done += len(ballots)
-            errors = np.sqrt(np.maximum(squares - votes**2 / n_done, 0) + 1)
-            table = table.copy()
-            table[:, columns[standing]] = round_.scores(votes / voting.n_pairs, errors / voting.n_pairs)[
-                :, standing
-            ]
+            examples = ((round_, solved),) if tally.n_pairs < _PAIRS_KEPT else ()
+            tally.add(solved)
             now = replace(
                 now,
                 step="invert",
-                progress=began + share * n_done / voting.n_pairs,
-                scores=table[0],
-                intervals=table[1:].T,
-                n_solved=now.n_solved + len(ballots),
+                progress=before.progress + share * tally.n_pairs / voting.n_pairs,
+                table=tally.added_to(before.table),
+                n_solved=before.n_solved + tally.n_pairs,
                 n_feasible=now.n_feasible + int(solved.feasible.sum()),
-                examples=now.examples + ((round_, solved),) * (n_done - len(ballots) < _PAIRS_KEPT),
+                examples=now.examples + examples,
             )
             yield now
-        ranked.extend(round_.winners(table[0]).tolist())
-        table = table * np.isin(np.arange(X.shape[1]), ranked)
-        yield (now := replace(now, step="rank", ranked=tuple(ranked), scores=table[0], intervals=table[1:].T))
+        ranked.extend(round_.winners(now.scores).tolist())
+        final = now.table * np.isin(np.arange(X.shape[1]), ranked)[:, None]
+        yield (now := replace(now, step="rank", ranked=tuple(ranked), table=final))
     return now
+
+
+def on_one_blas_thread(stream: Generator[RankingSnapshot, None, None]) -> Iterator[RankingSnapshot]:
+    """On matrices this small, NumPy's and SciPy's thread pools only fight, and can cost fiftyfold."""
+    with closing(stream):
+        while True:
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                snapshot = next(stream, None)
+            if snapshot is None:
+                return
+            yield snapshot

@@ -1,7 +1,7 @@
 """COBAS as a scikit-learn selector."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -14,7 +14,7 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_count, require_positive
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
-from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
+from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes, on_one_blas_thread
 from interplay.engines.ranking.gaussian_process import fit_gaussian_process
 from interplay.engines.ranking.inversion import Solver
 from interplay.engines.ranking.native import NativeSolver
@@ -108,11 +108,19 @@ class COBAS(Ranker):
 
     def iter_fit(self, X: Any, y: Any) -> Iterator[RankingSnapshot]:
         """Fit step by step. The estimator is fitted when the last snapshot is yielded."""
+        return on_one_blas_thread(self._steps(X, y))
+
+    def inversions(self, feature: str | int, limit: int = 10) -> pd.DataFrame:
+        """Solved pairs that used a feature: from this `row`, this `change` takes the surrogate's
+        `prediction` to that `target`."""
+        check_is_fitted(self)
+        return self.reasons_.table(self._index(feature), limit)
+
+    def _steps(self, X: Any, y: Any) -> Generator[RankingSnapshot, None, None]:
         voting, rng, built_in = self._voting(), self._rng(), isinstance(self.surrogate, str)
         max_rows = _MAX_ROWS[self.surrogate] if built_in else _MAX_REGRESSOR_ROWS
         sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in)
-        nothing = np.zeros((self.n_features_in_, 2))
-        yield (now := RankingSnapshot(step="start", progress=0.0, scores=nothing[:, 0], intervals=nothing))
+        yield (now := RankingSnapshot(step="start", progress=0.0, table=np.zeros((self.n_features_in_, 3))))
 
         if self.robust and built_in:
             sample = sample.subset(*tame_outliers(sample.X, sample.y))
@@ -136,12 +144,6 @@ class COBAS(Ranker):
         )
         self.verdict_ = self._verdict()
         yield replace(now, step="done", progress=1.0, stop_reason=StopReason.FINISHED)
-
-    def inversions(self, feature: str | int, limit: int = 10) -> pd.DataFrame:
-        """Solved pairs that used a feature: from this `row`, this `change` takes the surrogate's
-        `prediction` to that `target`."""
-        check_is_fitted(self)
-        return self.reasons_.table(self._index(feature), limit)
 
     def _voting(self) -> Voting:
         for name in ("n_pairs", "n_starts"):
@@ -172,7 +174,7 @@ class COBAS(Ranker):
     ) -> tuple[Trainer, Trainer]:
         """How to get surrogates for validation, and the one to invert: a fitted regressor as it stands."""
         if isinstance(self.surrogate, str):
-            trainers = {
+            trainers: dict[str, Trainer] = {
                 "gp": fit_gaussian_process,
                 "rbfn": partial(fit_rbfn, sigma=self.sigma),
                 "svr": fit_svr,
@@ -200,11 +202,11 @@ class COBAS(Ranker):
             )
         if not self.scores_.any():
             return f"No pair came within ε of its target by a change, so no feature has a vote ({fit})."
-        caveat = " It explains little, and the ranking covers only that little."
-        return (
-            f"Selected {self.n_features_} of {self.n_features_in_} features; {self.feasible_share_:.0%} of the "
-            f"pairs were quasi-feasible. The surrogate has {fit}.{caveat * (self.held_out_r2_ < WEAK_FIT)}"
-        )
+        selected = f"Selected {self.n_features_} of {self.n_features_in_} features"
+        verdict = f"{selected}; {self.feasible_share_:.0%} of the pairs were quasi-feasible; {fit}."
+        if self.held_out_r2_ < WEAK_FIT:
+            return f"{verdict} The surrogate explains little, and the ranking covers only that little."
+        return verdict
 
     def _details(self) -> dict[str, Floats]:
         return {"low": self.score_intervals_[:, 0], "high": self.score_intervals_[:, 1]}

@@ -81,6 +81,10 @@ class Axis:
     def is_categorical(self) -> bool:
         return self.values.dtype == object
 
+    @property
+    def is_constant(self) -> bool:
+        return bool(self.values[0] == self.values[-1])
+
     def decode(self, positions: Floats) -> Any:
         """The numbers, or the nearest categories, at these positions."""
         if self.is_categorical:
@@ -99,7 +103,7 @@ class Axis:
         return f"{before} → towards {self.values[np.clip(neighbour, 0, len(self.values) - 1)]}"
 
 
-def _to_unit(values: Floats) -> Floats:
+def _to_unit(values: Floats | Ints) -> Floats:
     return (values - values.min()) / (np.ptp(values) or 1)
 
 

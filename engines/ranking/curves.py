@@ -18,7 +18,7 @@ from interplay.engines.core.errors import InputError, require_count
 from interplay.engines.core.runs import Snapshot, StopReason, drain
 from interplay.engines.ranking.cobas import COBAS
 from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, take_rows
-from interplay.engines.ranking.rivals import RIVALS
+from interplay.engines.ranking.rivals import make_rivals
 
 MIN_CURVE_ROWS = 2 * MIN_ROWS
 _TEST_SHARE = 0.3
@@ -94,7 +94,7 @@ def iter_mse_curves(
         raise InputError(f"MSE curves need at least {MIN_CURVE_ROWS} rows, not {len(rows)}.")
     table, y = take_rows(X, rows), y[rows]
     if rankers is None:
-        rankers = {name: kind(random_state=seed) for name, kind in {"COBAS": COBAS, **RIVALS}.items()}
+        rankers = {"COBAS": COBAS(random_state=seed), **make_rivals(seed)}
     if series:
         splitter = TimeSeriesSplit(n_splits, test_size=max(1, int(_TEST_SHARE * len(y)) // n_splits))
     else:

@@ -1,7 +1,7 @@
 """Problem (3.8) for a block of pairs, what a solver of it must do, and the votes (3.9)–(3.12)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ _SAME_MINIMUM = 0.02
 
 
 class Surrogate(Protocol):
-    """A regression model F of some of the table's columns."""
+    """A regression model F of some of the table's `columns`, which are in ascending order."""
 
     @property
     def columns(self) -> Ints: ...
@@ -108,7 +108,10 @@ class Inverter:
 def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
     """Lines 3–7 of Algorithm 3 for a block of pairs and their starts: the task that executors run."""
     pairs, starts = block
-    ends = inverter.solver.solve(inverter.surrogate, pairs, starts, inverter.alpha)
+    # Aiming half of ε short is still quasi-feasible, and lets a wide tolerance spare a feature.
+    gaps, slack = pairs.targets - inverter.surrogate.predict(pairs.origins), inverter.epsilon / 2
+    aimed = replace(pairs, targets=pairs.targets - np.clip(gaps, -slack, slack))
+    ends = inverter.solver.solve(inverter.surrogate, aimed, starts, inverter.alpha)
     origins, targets = (np.repeat(each, ends.shape[1], axis=0) for each in (pairs.origins, pairs.targets))
     miss = inverter.surrogate.miss(origins, ends.reshape(origins.shape), targets)
     quasi_feasible = miss.reshape(len(pairs), -1) <= inverter.epsilon
@@ -119,4 +122,4 @@ def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
     for start in range(1, ends.shape[1]):  # X̂ is a set: a minimum counts once, however many starts find it
         same = (np.abs(relative[:, :start] - relative[:, [start]]) < _SAME_MINIMUM).all(axis=2)
         sparsest[:, start] &= ~(same & sparsest[:, :start]).any(axis=1)
-    yield Solved(pairs, ends, changed & sparsest[:, :, None], quasi_feasible.any(axis=1))
+    yield Solved(pairs, ends, changed & sparsest[:, :, None], np.isfinite(zero_norms.min(axis=1)))

@@ -103,7 +103,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         rows = rng.permutation(len(y))[: min(max_rows, max(_MIN_SAMPLE, _MAX_CELLS // n_features))]
         table = take_rows(checked, rows)
         scaled, axes = encode(table, y[rows], robust, exact)
-        if not scaled.any():
+        if all(axis.is_constant for axis in axes):
             raise InputError("Every feature is constant, so there is nothing to rank.")
         return Sample(rows, scaled, y[rows], axes, table)
 
@@ -113,7 +113,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
 
     def _rank(self, sample: Sample, scores: Floats, ties: Any = 0, threshold: float | None = None) -> None:
         """Order by score, then by `ties`. "auto" keeps scores above the threshold, by default their mean."""
-        constant = np.ptp(sample.X, axis=0) == 0
+        constant = np.array([axis.is_constant for axis in sample.axes])
         self.scores_ = np.where(constant, min(scores.min(), 0), scores)
         order = np.lexsort((-np.broadcast_to(ties, len(scores)), -self.scores_, constant))
         self.ranking_ = np.argsort(order) + 1

@@ -95,6 +95,10 @@ RIVALS: dict[str, type[Ranker]] = {
 }
 
 
+def make_rivals(seed: int) -> dict[str, Ranker]:
+    return {name: rival(random_state=seed) for name, rival in RIVALS.items()}
+
+
 def selection_index(ranking: ArrayLike, relevant: Sequence[int]) -> float:
     """The index (3.15) of a `ranking_`: 100 when the `relevant` columns all come before the others."""
     ranks, n_relevant = np.asarray(ranking), len(relevant)

@@ -93,8 +93,10 @@ def tame_outliers(X: Floats, y: Floats) -> tuple[Ints, Floats]:
     Targets far beyond the central nine tenths are pulled in if some column predicts them, or else left out.
     """
     low, high = np.quantile(y, [0.05, 0.95])
-    clipped = np.clip(y, 2 * low - high, 2 * high - low) if high > low else y
-    far = clipped != y
-    if far.any() and Remainder(X, np.sign(y - clipped)).gains()[1].min() > 0.01 / X.shape[1]:
+    if high == low:
+        return np.arange(len(y)), y
+    spans_beyond = (y - np.clip(y, low, high)) / (high - low)
+    far = np.abs(spans_beyond) > 1
+    if far.any() and Remainder(X, np.sign(spans_beyond) * far).gains()[1].min() > 0.01 / X.shape[1]:
         return np.flatnonzero(~far), y[~far]
-    return np.arange(len(y)), clipped
+    return np.arange(len(y)), np.clip(y, low - 3 * (high - low), high + 3 * (high - low))

@@ -113,5 +113,6 @@ def iter_held_out(train: Trainer, X: Floats, y: Floats) -> Iterator[HeldOutFit]:
         predicted[held] = surrogate.predict(X[np.ix_(held, surrogate.columns)])
         fit = HeldOutFit(y[: held[-1] + 1], predicted[: held[-1] + 1].copy())
         yield fit
-        if len(fit.actual) >= (50 if fit.has_signal else _ENOUGH_HELD_OUT):
+        # The closer the fit, the fewer rows it takes to measure it.
+        if len(fit.actual) >= (np.clip(200 * (1 - fit.r2), 20, 100) if fit.has_signal else _ENOUGH_HELD_OUT):
             return

@@ -21,7 +21,7 @@ from interplay.engines.data.regression import FUNCTIONS, diabetes, henon_series,
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.ranking import COBAS, iter_mse_curves
 from interplay.engines.ranking.curves import MIN_CURVE_ROWS
-from interplay.engines.ranking.rivals import RIVALS
+from interplay.engines.ranking.rivals import make_rivals
 
 _MAX_CELLS = 5_000_000
 _CURVE_ROWS = 500
@@ -47,7 +47,7 @@ class RankingApp(LiveApp, ComputeSettings):
         doc="The table whose columns are ranked.",
     )
     n_rows = param.Integer(
-        400, bounds=(20, 100_000), softbounds=(20, 5000), label="Rows n", doc="How many rows to generate."
+        300, bounds=(20, 100_000), softbounds=(20, 5000), label="Rows n", doc="How many rows to generate."
     )
     n_features = param.Integer(
         15, bounds=(2, 2000), softbounds=(5, 60), label="Features d", doc="Most of them are irrelevant."
@@ -180,7 +180,7 @@ class RankingApp(LiveApp, ComputeSettings):
     def _add_curves(self, scene: Scene, cobas: COBAS) -> Iterator[Scene]:
         data, shown_at = scene.dataset, time.monotonic()
         cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", n_jobs=1, spark=None)
-        rankers = {"COBAS": cobas} | {name: rival(random_state=self.seed) for name, rival in RIVALS.items()}
+        rankers = {"COBAS": cobas, **make_rivals(self.seed)}
         limits = {"max_rows": _CURVE_ROWS, "max_features": _CURVE_FEATURES}
         for curves in iter_mse_curves(
             data.X, data.y, rankers, series=data.is_series, seed=self.seed, **limits

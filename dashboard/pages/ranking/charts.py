@@ -6,10 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from bokeh.core.properties import field, value
-from bokeh.models import ColumnDataSource, FactorRange, HoverTool, Label, Legend, LegendItem, Range1d, Span
+from bokeh.models import FactorRange, HoverTool, Label, Range1d, Span
 from bokeh.plotting import figure
 
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, RED, SERIES, make_figure
+from interplay.dashboard.components.contours import empty_source
+from interplay.dashboard.components.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    SERIES,
+    add_legend,
+    make_figure,
+)
 from interplay.engines.ranking import COBAS, MSECurves
 from interplay.engines.ranking.inversion import step_cost
 from interplay.engines.ranking.ranker import Ranker
@@ -19,21 +29,8 @@ MAX_BARS = 20
 INTERVAL = RED
 _LONGEST_LABEL = 24
 _MAX_POINTS = 500
+_NO_CURVES = "Curves follow the ranking."
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
-
-
-def _source(*columns: str) -> ColumnDataSource:
-    return ColumnDataSource({name: [] for name in columns})
-
-
-def _legend(plot: figure, items: list[LegendItem]) -> Legend:
-    legend = Legend(
-        items=items, orientation="horizontal", location="center", background_fill_color=None,
-        border_line_color=None, label_text_color=GREY, label_text_font_size="11px", padding=0, margin=0,
-        spacing=6, glyph_width=14, label_standoff=3,
-    )  # fmt: skip
-    plot.add_layout(legend, "above")
-    return legend
 
 
 class BarChart:
@@ -41,8 +38,8 @@ class BarChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure("Score", x_range=Range1d(0, 1), y_range=FactorRange("1"))
-        self._bars = _source("y", "feature", "score", "low", "high", "colour")
-        self._true, self._picked = _source("x", "y"), _source("y")
+        self._bars = empty_source("y", "feature", "score", "low", "high", "colour")
+        self._true, self._picked = empty_source("x", "y"), empty_source("y")
         plot.hbar("y", 1, right=1e3, left=0, source=self._picked, color=GREY, alpha=0.16, line_color=None)
         bars = plot.hbar("y", 0.66, "score", source=self._bars, color="colour", line_color=None)
         plot.segment("low", "y", "high", "y", source=self._bars, color=INTERVAL, line_width=3)
@@ -85,20 +82,22 @@ class CurvesChart:
     """Test error against the number of features, with one standard error over the splits."""
 
     def __init__(self) -> None:
-        plot = self.figure = make_figure("Features kept", "Test MSE / variance")
-        self._lines = _source("xs", "ys", "name", "colour", "width", "dash")
-        self._bands = _source("xs", "ys", "colour", "alpha")
+        plot = self.figure = make_figure(
+            "Features kept", "Test MSE / variance", x_range=(0.7, 10.3), y_range=(0, 1)
+        )
+        self._lines = empty_source("xs", "ys", "name", "colour", "width", "dash")
+        self._bands = empty_source("xs", "ys", "colour", "alpha")
         plot.patches("xs", "ys", source=self._bands, color="colour", alpha="alpha", line_color=None)
         lines = plot.multi_line(
             "xs", "ys", source=self._lines, color="colour", line_width="width", line_dash="dash"
         )
         self._count = Span(dimension="height", line_color=GREY, line_dash="dashed", visible=False)
         self._label = Label(
-            x=0, y=0, text="", text_color=GREY, text_font_size="11px", text_baseline="top", x_offset=4
+            x=1, y=1, text=_NO_CURVES, text_color=GREY, text_font_size="0.9em", text_baseline="top"
         )
         plot.add_layout(self._count)
         plot.add_layout(self._label)
-        _legend(plot, [LegendItem(label=field("name"), renderers=[lines])]).nrows = 2
+        add_legend(plot, {"": lines}, nrows=2).items[0].label = field("name")
         plot.xaxis.ticker.min_interval = 1
         self._shown: MSECurves | None = None
 
@@ -124,15 +123,17 @@ class CurvesChart:
             "colour": colours,
             "alpha": [0.1 if place else 0.25 for place in places],
         }
-        self._count.visible = self._label.visible = bool(bands)
+        self._count.visible = bool(bands)
+        count, top, text = 1, self.figure.y_range.end, _NO_CURVES
         if curves and bands:
-            count, top = curves.suggested_count, max((mean + error).max() for mean, error in bands.values())
-            on_left = count > 0.6 * len(counts[0])
-            self._count.location = count
-            self._label.update(
-                x=count, y=top, text=f"suggested: {count}", x_offset=-4 if on_left else 4,
-                text_align="right" if on_left else "left",
-            )  # fmt: skip
+            count, top = (
+                curves.suggested_count,
+                1.12 * max((mean + error).max() for mean, error in bands.values()),
+            )
+            self._count.location, text = count, f"suggested: {count}"
+            self.figure.x_range.end, self.figure.y_range.end = len(counts[0]) + 0.3, top
+        align, offset = ("right", -4) if count > max(1, 0.6 * self.figure.x_range.end) else ("left", 4)
+        self._label.update(x=count, y=top, text=text, text_align=align, x_offset=offset)
 
 
 class FitChart:
@@ -140,20 +141,18 @@ class FitChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure("Held-out target", "Predicted")
-        self._points, self._diagonal = _source("x", "y"), _source("x")
+        self._points, self._diagonal = empty_source("x", "y"), empty_source("x")
         perfect = plot.line("x", "x", source=self._diagonal, color=GREY, line_dash="dashed")
         rows = plot.scatter("x", "y", source=self._points, color=BLUE, size=5, alpha=0.55, line_color=None)
-        _legend(
-            plot,
-            [LegendItem(label="row", renderers=[rows]), LegendItem(label="perfect fit", renderers=[perfect])],
-        )
+        add_legend(plot, {"a row": rows, "perfect fit": perfect})
         self._shown: HeldOutFit | None = None
 
     def show(self, fit: HeldOutFit | None) -> None:
         if fit is not self._shown:
             self._shown = fit
-            x, y = (fit.actual[:_MAX_POINTS], fit.predicted[:_MAX_POINTS]) if fit else ([], [])
-            self._points.data, self._diagonal.data = {"x": x, "y": y}, {"x": [min(x), max(x)] if fit else []}
+            x, y = (np.array([fit.actual, fit.predicted]) if fit else np.empty((2, 0)))[:, :_MAX_POINTS]
+            self._points.data = {"x": x, "y": y}
+            self._diagonal.data = {"x": [x.min(), x.max()] if fit else []}
 
 
 class StepChart:
@@ -162,15 +161,16 @@ class StepChart:
     def __init__(self) -> None:
         plot = self.figure = make_figure("Change t, as a share of the range", "Cost", y_range=(-0.05, 1.08))
         self._moves = np.linspace(0, 1, 120) ** 3
-        self._cost = _source("t", "cost")
+        self._cost = empty_source("t", "cost")
         step = plot.line([0, 0, 1], [0, 1, 1], color=GREY, line_dash="dashed", line_width=1.5)
         smooth = plot.line("t", "cost", source=self._cost, color=ORANGE, line_width=3)
-        self._key = LegendItem(label="1 − exp(−αt)", renderers=[smooth])
-        _legend(plot, [self._key, LegendItem(label="the step", renderers=[step])])
+        self._key = add_legend(plot, {"1 − exp(−αt)": smooth, "the step": step}).items[0]
+        self._alpha: float | None = None
 
     def show(self, alpha: float) -> None:
-        self._key.label = value(f"1 − exp(−{alpha:.3g} t)")
-        self._cost.data = {"t": self._moves, "cost": step_cost(self._moves, alpha)}
+        if alpha != self._alpha:
+            self._alpha, self._key.label = alpha, value(f"1 − exp(−{alpha:.3g} t)")
+            self._cost.data = {"t": self._moves, "cost": step_cost(self._moves, alpha)}
 
 
 def selection_colours(standings: pd.DataFrame) -> list[str]:

@@ -1,6 +1,5 @@
 """The ranking page's figures, and its words."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -27,6 +26,9 @@ if TYPE_CHECKING:
     from interplay.dashboard.pages.ranking.app import RankingApp
 
 _WRAPPED = "td:nth-child(2), th:nth-child(2) { text-align: left; white-space: pre-line }"
+_SCORE_LABEL = "Score: how far it moves the target, in standard deviations"
+_LIVE_KEYS = Key("score is final", BLUE), Key("collecting votes", ORANGE)
+_FINAL_KEYS = Key("selected", BLUE), Key("left out", GREY)
 _BEFORE_VOTING = {
     "start": "Testing the surrogate on held-out rows…",
     "validate": "Training the surrogate…",
@@ -51,7 +53,8 @@ class RankingView(View):
         self._bars, self._curves, self._fit, self._step = BarChart(), CurvesChart(), FitChart(), StepChart()
         self._table = TextTable(stylesheets=[_WRAPPED])
         self._model = TextTable()
-        self._reasons = lru_cache(maxsize=1)(_reasons)
+        self._shown: tuple[object, ...] = ()
+        self._standings = pd.DataFrame()
         self.picture = self._bars.figure
         self.panels = [
             {"MSE curves": self._curves.figure, "Surrogate fit": self._fit.figure},
@@ -60,44 +63,33 @@ class RankingView(View):
         self.picture.on_event(Tap, self._on_tap)
 
     def paint(self, snapshot: Scene) -> Reading:
-        data, votes, model = snapshot.dataset, snapshot.votes, snapshot.model
-        standings = snapshot.standings(self._app.keep)
-        picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
-        if model:
-            colours, legend = selection_colours(standings), [Key("selected", BLUE), Key("left out", GREY)]
-        else:
-            final = {data.names[feature] for feature in votes.ranked}
-            colours = [BLUE if name in final else ORANGE for name in standings["feature"][:MAX_BARS]]
-            legend = [Key("score is final", BLUE), Key("collecting votes", ORANGE)]
-        legend += [
-            Key("95% interval", INTERVAL, "line"),
-            *[Key("true feature", GREEN, "triangle")] * bool(data.n_true),
-        ]
-        self._bars.show(standings, colours, data.names[: data.n_true], picked if model else "")
-        self.picture.xaxis.axis_label = (
-            "Score: how far it moves the target, in standard deviations"
-            if self._app.knock_out
-            else "Votes a pair"
-        )
+        # The bars stand still while the curves come in.
+        if (shown := (snapshot.votes, self._app.keep, self._app.feature)) != self._shown:
+            self._shown, self._standings = shown, snapshot.standings(self._app.keep)
+            self._show_ranking(snapshot)
         self._curves.show(snapshot.curves)
-        self._fit.show(votes.held_out)
+        self._fit.show(snapshot.votes.held_out)
         self._step.show(self._app.alpha)
-        self._show_reasons(snapshot, picked)
         show_model(self._model, snapshot, self._app.feature, self._app.alpha)
-        figures = {
-            "Held-out R²": f"{votes.held_out.r2:.3f}" if votes.held_out else "–",
-            "Pairs solved": f"{votes.n_solved:,}",
-            "Quasi-feasible": f"{votes.n_feasible / votes.n_solved:.0%}" if votes.n_solved else "–",
-            "Rounds": str(votes.n_rounds),
-        }
-        if data.n_true:
-            figures["Index (3.15)"] = (
-                f"{selection_index(model.ranking_, range(data.n_true)):.0f}" if model else "–"
-            )
-        return Reading(_verdict(snapshot, standings), figures, legend, _caption(snapshot))
+        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS), Key("95% interval", INTERVAL, "line")]
+        if snapshot.dataset.n_true:
+            legend.append(Key("true feature", GREEN, "triangle"))
+        return Reading(_verdict(snapshot, self._standings), _figures(snapshot), legend, _caption(snapshot))
+
+    def _show_ranking(self, scene: Scene) -> None:
+        data, standings = scene.dataset, self._standings
+        picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
+        if scene.model:
+            colours = selection_colours(standings)
+        else:
+            final = {data.names[feature] for feature in scene.votes.ranked}
+            colours = [BLUE if name in final else ORANGE for name in standings["feature"][:MAX_BARS]]
+        self._bars.show(standings, colours, data.names[: data.n_true], picked if scene.model else "")
+        self.picture.xaxis.axis_label = _SCORE_LABEL if self._app.knock_out else "Votes a pair"
+        self._show_reasons(scene, picked)
 
     def _show_reasons(self, scene: Scene, feature: str) -> None:
-        rows = self._reasons(scene.model, scene.dataset, feature) if scene.model else []
+        rows = _reasons(scene.model, scene.dataset, feature) if scene.model else []
         note = f"Inversions that used {feature}." if rows else f"No inversion needed {feature}."
         self._table.param.update(
             rows=rows,
@@ -109,13 +101,26 @@ class RankingView(View):
         self._app.feature = self._bars.feature_at(tap.y) or self._app.feature
 
 
+def _figures(scene: Scene) -> dict[str, str]:
+    votes, model, true = scene.votes, scene.model, range(scene.dataset.n_true)
+    figures = {
+        "Held-out R²": f"{votes.held_out.r2:.3f}" if votes.held_out else "–",
+        "Pairs solved": f"{votes.n_solved:,}",
+        "Quasi-feasible": f"{votes.n_feasible / votes.n_solved:.0%}" if votes.n_solved else "–",
+        "Rounds": str(votes.n_rounds),
+    }
+    if true:
+        figures["Index (3.15)"] = f"{selection_index(model.ranking_, true):.0f}" if model else "–"
+    return figures
+
+
 def _verdict(scene: Scene, standings: pd.DataFrame) -> str:
     votes, model = scene.votes, scene.model
     if model is None:
         if votes.round is None:
             return _BEFORE_VOTING[votes.step]
-        n_standing = len(votes.round.candidates)
-        return f"Round {votes.n_rounds}: {n_standing} feature{'s compete' if n_standing > 1 else ' stands'} for votes"
+        count = len(votes.round.candidates)
+        return f"Round {votes.n_rounds}: {count} {'features compete' if count > 1 else 'feature stands'}"
     if not model.has_signal_:
         return "No signal: the surrogate predicts nothing, so ignore these bars"
     if not votes.n_feasible:

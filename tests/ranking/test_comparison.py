@@ -1,0 +1,90 @@
+"""The rivals, the index, the built-in tables and the MSE curves."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.regression import henon_series, lagged_table, make_function
+from interplay.engines.ranking import Pearson, RReliefF, mse_curves, selection_index
+from interplay.engines.ranking.rivals import RIVALS
+
+
+def test_rrelieff_is_the_published_algorithm():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.random(40), "b": 5 * rng.random(40), "c": rng.choice(list("xyz"), 40)})
+    y = (frame["a"] + (frame["c"] == "y")).to_numpy()
+    numbers, words = frame[["a", "b"]].to_numpy(), frame["c"].to_numpy()
+    weights = np.exp(-((np.arange(1, 8) / 3) ** 2))
+    n_dc, n_da, n_dcda = 0, 0, 0
+    for i in range(40):
+        diff = np.c_[abs(numbers - numbers[i]) / np.ptp(numbers, axis=0), words != words[i]]
+        for j, weight in zip(np.argsort(diff.sum(axis=1))[1:8], weights / weights.sum(), strict=True):
+            diff_y = abs(y[i] - y[j]) / np.ptp(y)
+            n_dc, n_da = n_dc + diff_y * weight, n_da + diff[j] * weight
+            n_dcda = n_dcda + diff_y * diff[j] * weight
+    expected = n_dcda / n_dc - (n_da - n_dcda) / (40 - n_dc)
+    assert RReliefF(n_neighbors=7, sigma=3).fit(frame, y).scores_ == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("rival", RIVALS.values())
+def test_rivals_order_a_plain_sum_and_put_constants_last(rival):
+    X = np.c_[np.ones(500), np.random.default_rng(0).random((500, 5))]
+    ranking = rival().fit(X, 3 * X[:, 4] - 2 * X[:, 2]).ranking_
+    assert ranking[[4, 2, 0]].tolist() == [1, 2, 6]
+
+
+def test_the_index_gives_the_values_of_table_3_1():
+    one_of_two = np.r_[1, 3, 2, 4:16]
+    assert selection_index(np.arange(1, 16), [0, 1]) == 100
+    assert selection_index(one_of_two, [0, 1]) == pytest.approx(48.8, abs=0.05)
+    assert selection_index(one_of_two[:6], [0, 1]) == 37.5
+
+
+def test_noise_is_in_standard_deviations_of_the_target():
+    clean, noisy = (make_function("f2", 4000, 3, noise)[1] for noise in (0, 0.5))
+    assert (noisy - clean).std() / clean.std() == pytest.approx(0.5, rel=0.05)
+
+
+def test_lags_look_back_and_never_across_a_gap():
+    X, y = lagged_table([1, 2, 3, 4, np.nan, 6, 7, 8], 2)
+    assert X.to_numpy().tolist() == [[2, 1], [3, 2], [7, 6]]
+    assert y.tolist() == [3, 4, 8]
+    with pytest.raises(InputError, match="too short"):
+        lagged_table([1, 2], 2)
+    X, y = lagged_table(henon_series(50), 2)
+    assert y.to_numpy() == pytest.approx(1 - 1.4 * X["lag1"] ** 2 + 0.3 * X["lag2"])
+
+
+def rows_seen(**settings):
+    seen = []
+
+    class Spy(BaseEstimator):
+        def fit(self, X, y):
+            seen.append(X.index.to_numpy())
+            self.ranking_ = np.arange(X.shape[1]) + 1
+
+    mse_curves(*make_function("f1", 200, 2), {"spy": Spy()}, n_splits=3, **settings)
+    return seen
+
+
+def test_curves_rank_on_training_rows_only():
+    seen = rows_seen()
+    assert [len(set(rows)) for rows in seen] == [140] * 3
+    assert len({frozenset(rows) for rows in seen}) == 3
+
+
+def test_a_series_is_split_by_rolling_origin_over_its_last_rows():
+    seen = rows_seen(series=True, max_rows=100)
+    assert [rows.tolist() for rows in seen] == [list(range(100, end)) for end in (170, 180, 190)]
+
+
+def test_the_curve_falls_until_the_true_features_are_in():
+    X, y = make_function("f4", 250, 6, noise=0.1)
+    X = X.assign(x2=np.where(X["x2"] > 0.5, "high", "low"))
+    curves = mse_curves(X, y, {"Pearson": Pearson()}, n_splits=4)
+    mean, error = curves.band("Pearson")
+    assert curves.suggested_count == 3
+    assert mean[0] > mean[1] > mean[2]
+    assert (error > 0).all()
