@@ -74,13 +74,12 @@ def _position(name: object, classes: NDArray[Any]) -> int:
 
 
 def _intervals(r: Ratio, classes: NDArray[Any]) -> list[tuple[float, float]]:
-    if not isinstance(r, Mapping):
-        if len(classes) > 2:
-            raise InputError(
-                f"With {len(classes)} classes, r must be “auto” or give the shares of {quoted(classes)}."
-            )
-        r = {classes[1]: r}
-    given = {_position(name, classes): _interval(share, name) for name, share in r.items()}
+    if not isinstance(r, Mapping) and len(classes) > 2:
+        raise InputError(
+            f"With {len(classes)} classes, r must be “auto” or give the shares of {quoted(classes)}."
+        )
+    named = r.items() if isinstance(r, Mapping) else [(classes[1], r)]
+    given = {_position(name, classes): _interval(share, name) for name, share in named}
     missing = [k for k in range(len(classes)) if k not in given]
     if len(missing) > 1:
         raise InputError(f"r may leave out one class only, but has no share for {quoted(classes[missing])}.")

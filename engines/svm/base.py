@@ -144,7 +144,8 @@ class BaseS3VM(Drawable, StreamingClassifier):
         """Fit step by step, from the supervised SVM on. The last snapshot comes with the estimator fitted."""
         table, classes, codes, mark = self._check(X, y, self.unlabeled)
         _check_annealing(self.annealing)
-        shares = balances(self.r, classes, np.bincount(codes[codes != UNLABELED]))
+        r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
+        shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
         rows = sample_rows(codes, self.max_gram_rows, self.random_state)
         reach = len(rows) / len(codes)
         kernel = self._fit_kernel(table, is_large=reach < 1)
@@ -169,6 +170,10 @@ class BaseS3VM(Drawable, StreamingClassifier):
         self.classes_, self._mark, self._model = classes, mark, snapshot.model.compact()
         self.C_, self.gamma_, self.kernel_ = C, kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
+        self._pull = np.zeros(len(codes))
+        self._pull[rows] = (
+            np.max([np.abs(iterate.solution.coef) for iterate in snapshot.iterates], axis=0) / C
+        )
         snapshot = conclude(problems, snapshot, completed[rows])
         self.objective_ = snapshot.objective
         yield snapshot
@@ -205,14 +210,14 @@ class BaseS3VM(Drawable, StreamingClassifier):
     def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
         """Positions of the unlabelled rows of the training table X that are most worth labelling, best first.
 
-        They are the rows nearest the boundary, spread out so that no two ask the same question.
+        They lie near the boundary and have large multipliers, and no two ask the same question.
         """
         require_count("n_rows", n_rows)
         table = self._validated(X)
         check_consistent_length(table, self.unlabeled_)
         values, rows = self.decision_values_[self.unlabeled_], np.flatnonzero(self.unlabeled_)
         margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
-        rows = rows[np.argsort(margins, kind="stable")[: 4 * n_rows]]
+        rows = rows[np.argsort(margins - self._pull[rows], kind="stable")[: 2 * n_rows]]
         return rows[spread_out(self._model.kernel, table[rows], n_rows)] if len(rows) else rows
 
     def prediction_table(self, X: ArrayLike) -> pd.DataFrame:

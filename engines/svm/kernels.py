@@ -17,6 +17,7 @@ Rows = Any
 
 BLOCK_ROWS = 2048
 _WIDE_COLUMNS = 1000
+_OUTLYING = 20
 _MIXED_UNITS = 5
 """Columns count as in different units if the widest range is this many times the lower quartile's."""
 
@@ -73,7 +74,18 @@ def _spreads(X: Rows, mean: Floats) -> tuple[Floats, Floats]:
         lowest, highest = min_max_axis(X, axis=0)
         return mean_variance_axis(X, axis=0)[1], highest - lowest
     deviations = (X[block] - mean for block in gen_batches(len(X), BLOCK_ROWS))
-    return sum(np.einsum("ij,ij->j", part, part) for part in deviations) / len(X), np.ptp(X, axis=0)
+    squares = [np.einsum("ij,ij->j", part, part) for part in deviations]
+    return np.sum(squares, axis=0) / len(X), np.ptp(X, axis=0)
+
+
+def _without_outliers(X: Rows) -> Rows:
+    """One placeholder such as 999999 would make the kernel too wide to tell the other rows apart."""
+    if sparse.issparse(X):
+        return X
+    mean = X.mean(axis=0, dtype=float)
+    distances = np.concatenate([row_norms(X[block] - mean) for block in gen_batches(len(X), BLOCK_ROWS)])
+    is_typical = distances <= _OUTLYING * (np.median(distances) or np.inf)
+    return X if is_typical.all() else X[is_typical]
 
 
 def _has_mixed_units(ranges: Floats) -> bool:
@@ -93,8 +105,10 @@ def fit_kernel(
     """
     n_rows, n_columns = X.shape
     is_wide = n_columns > _WIDE_COLUMNS and (X != 0).sum() < 0.1 * n_rows * n_columns
+    needs_spreads = gamma == "auto" or scale is True
+    X = _without_outliers(X) if needs_spreads else X
     mean, divisors = np.ravel(X.mean(axis=0, dtype=float)), None
-    if gamma == "auto" or scale is True:
+    if needs_spreads:
         variances, ranges = _spreads(X, mean)
         if scale is True or (scale == "auto" and not is_wide and _has_mixed_units(ranges)):
             divisors = np.where(ranges > 0, np.sqrt(variances), 1.0)
@@ -107,7 +121,7 @@ def fit_kernel(
 
 
 def spread_out(kernel: Kernel, X: Rows, n_rows: int) -> list[int]:
-    """The first row, then again and again the row farthest from those already taken."""
+    """Take the first row, then again and again the row farthest from those taken; return them in order."""
     rows = kernel.prepare(X)
     gram = kernel(rows, rows)
     distances, taken = gram.diagonal() + gram.diagonal()[:, None] - 2 * gram, [0]
@@ -115,7 +129,7 @@ def spread_out(kernel: Kernel, X: Rows, n_rows: int) -> list[int]:
         gaps = distances[taken].min(axis=0)
         gaps[taken] = -np.inf
         taken.append(int(gaps.argmax()))
-    return taken
+    return sorted(taken)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ class LagrangeanS3VM(BaseS3VM):
     @classmethod
     def thesis(cls, r: Ratio = 0.5, **overrides: Any) -> Self:
         """Algorithm 2 with the settings of Table 2.1."""
-        table = {
+        table: dict[str, Any] = {
             "C": "cv",
             "gamma": "1/d",
             "annealing": ANNEALING,
@@ -135,6 +135,8 @@ class LagrangeanS3VM(BaseS3VM):
     def _extend(self, problem: Problem[FeatureSolver], values: Floats) -> Iterator[Iterate]:
         window = self._window(problem)
         share = exactly(float(np.mean(values[problem.unlabeled] > 0))).within(window).expected
-        # Start as gently as the sample did: the unlabelled rows' weights add up to the same.
-        weights = [self._weights[0] * self.max_gram_rows / len(values), *self._weights]
+        weights = self._weights[-1:]
+        if problem.solver.kernel.center is None:
+            # Text has words that the sample never saw. To learn them, anneal as gently as it did.
+            weights = [self._weights[0] * self.max_gram_rows / len(values), *self._weights]
         return self._anneal(problem, Start("sample", values, share, reread=as_they_are), weights, window)

@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from sklearn.utils import gen_batches
+from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import kernel
+from interplay.engines.core.errors import InputError
 from interplay.engines.svm.graph import Graph, neighbor_graph
 from interplay.engines.svm.kernels import BLOCK_ROWS, Expansion, Kernel, Rows
 from interplay.engines.svm.smo import solve_dual
@@ -44,6 +46,8 @@ class Solution:
 class GramSolver:
     def __init__(self, kernel: Kernel, X: Rows) -> None:
         self.kernel, self.rows = kernel, kernel.prepare(X)
+        if not np.isfinite(row_norms(self.rows)).all():
+            raise InputError("Some features are too large to square. Remove those rows, or use scale=True.")
         self.gram = kernel(self.rows, self.rows)
 
     @cached_property
@@ -138,7 +142,7 @@ class FeatureSolver:
             yield block
 
     def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
-        features = self.features
+        features: Rows = self.features
         coef = np.zeros(len(signs)) if start is None else signs * np.clip(signs * start, 0, costs)
         weights = np.append(coef.astype(np.float32) @ features, coef.sum())
         if sparse.issparse(features):

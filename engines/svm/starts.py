@@ -98,11 +98,17 @@ def all_starts(problem: Problem[GramSolver], window: Balance, rng: np.random.Ran
     longer_shots = [_propagation(problem, window, _SLOW_LEAK)]
     if not window.is_given:
         longer_shots.append(_propagation(problem, _ANY_SHARE, _LEAK))
-    starts = [supervised]
+    starts, graphs = [supervised], []
     if problem.balance.low < problem.balance.high:
         starts += [
             replace(supervised, share=_share_at_gap(problem, supervised.values, window)),
             replace(supervised, share=min(max(0.5, window.low), window.high)),
-            Start("graph", graph.values, _share_at_gap(problem, graph.values, window)),
         ]
-    return [*starts, component, graph, *(start for start, other in longer_shots if other < 0.8 * cut)]
+        graphs.append(Start("graph", graph.values, _share_at_gap(problem, graph.values, window)))
+    return [
+        *starts,
+        component,
+        *graphs,
+        graph,
+        *(start for start, other in longer_shots if other < 0.8 * cut),
+    ]

@@ -76,6 +76,7 @@ def test_r_names_a_class(r):
         ({"r": {"c": 0.5}}, X, HIDDEN, "names the class “c”"),
         ({"r": {0: 0.5, 1: 0.7}}, X, HIDDEN, "add up to 1.2"),
         ({"r": 0.5}, X, np.arange(60) % 3, "With 3 classes"),
+        ({"gamma": 1.0}, X * 1e25, HIDDEN, "too large"),
         ({"C": 0}, X, HIDDEN, "'C' parameter"),
         ({"annealing": (1, 0.5)}, X, HIDDEN, "must rise"),
     ],
@@ -99,6 +100,10 @@ def test_tiny_and_constant_tables(estimator, n_unlabeled, kernel):
 @pytest.mark.parametrize("units", [1e-30, 1e30, [1e-3, 1e6]])
 def test_units_do_not_matter(units):
     assert LagrangeanS3VM().fit(X * units, HIDDEN).score(X * units, CODES) == 1
+
+
+def test_one_placeholder_does_not_blind_the_kernel():
+    assert LagrangeanS3VM().fit(np.vstack([X, [999999, 999999]]), [*HIDDEN, None]).score(X, CODES) == 1
 
 
 def test_grid_search_folds_the_labelled_rows_only():

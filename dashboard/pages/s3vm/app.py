@@ -27,10 +27,12 @@ METHODS: dict[str, tuple[str, Callable[..., BaseS3VM]]] = {
     "light": ("S³VM-light", S3VMLight),
     "qn": ("QN-S³VM", QNS3VM),
     "exact": ("Branch and bound", BranchAndBoundS3VM),
-    "svm": ("Supervised SVM", lambda **settings: LagrangeanS3VM(**settings | {"unlabeled_weight": 0})),
+    "svm": ("Supervised SVM", lambda **settings: LagrangeanS3VM(**settings).set_params(unlabeled_weight=0)),
 }
 _METHOD_CHOICES = {label: key for key, (label, _) in METHODS.items()}
 _RATIO = ("r", "auto_r")
+_RATED_BY = ("n_labels", "unlabeled_weight", "C", "kernel", "width", "method", "seed", "added", "edits")
+_MAX_RATINGS = 500
 _CLICK_REACH = 0.045
 _LABELS_PER_CLASS = 10
 
@@ -84,22 +86,32 @@ class S3VMApp(LiveApp):
     edits = param.List(doc="The labels changed by clicking: pairs of a row and a class's position, or −1.")
 
     title = "S³VM"
-    common = ("data", "n_labels", "unlabeled_weight", "r", "auto_r", "method", "rival", "undo")
-    folded = ("C", "kernel", "width", "noise", "n_rows", "seed")
+    common = (
+        "data",
+        "n_labels",
+        "unlabeled_weight",
+        *_RATIO,
+        "C",
+        "width",
+        "noise",
+        "method",
+        "rival",
+        "undo",
+    )
+    folded = ("kernel", "n_rows", "seed")
     logarithmic = ("n_labels", "C", "width", "n_rows")
     lessons = LESSONS
     rehearsals = (
         {"n_rows": 40},
-        {"n_rows": 4001, "kernel": "linear", "method": "thesis", "data": "Three classes"},
+        {"n_rows": 4001, "method": "thesis", "data": "Three classes"},
     )
 
     def __init__(self, X: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**{"auto_r": "r" not in params} | params)
         self._own: Dataset | None = None
-        self._rated: tuple[Any, Ratings] = (None, Ratings())
         self.source = TableSource("classify")
         self.source.param.watch(self._use_upload, "prepared")
-        self.param.watch(self._follow, ["data", "r", "auto_r", "added", "edits"])
+        self.param.watch(self._follow, ["data", "n_rows", "seed", *_RATIO, "added", "edits"])
         if (X is None) != (y is None):
             raise InputError("Give both X and y, with None or NaN in y for the unlabelled rows.")
         if X is not None and y is not None:
@@ -115,15 +127,16 @@ class S3VMApp(LiveApp):
 
     def run(self) -> Iterator[Scene]:
         board = lay_out(self.dataset, self.n_labels, self.seed, self.added, self.edits)
-        # The curve of error against r stays while r alone moves.
-        key = board.dataset, [getattr(self, name) for name in self.setting_names() if name not in _RATIO]
-        ratings = self._rated[1] if self._rated[0] == key else Ratings()
+        key, known = repr([getattr(self, name) for name in _RATED_BY]), board.dataset.ratings
+        ratings = known.get(key, Ratings())
         rivals = iter(()) if self.rival == "none" else iter_scenes(board, self._estimator(self.rival))
         for scene in side_by_side(iter_scenes(board, self._estimator(self.method)), rivals):
             yield (latest := replace(scene, ratings=ratings))
         for scene in iter_ratings(latest):
-            self._rated = key, scene.ratings
+            known[key] = scene.ratings
             yield scene
+        if len(known) > _MAX_RATINGS:
+            known.clear()
 
     def result_of(self, snapshot: Scene) -> BaseS3VM:
         return snapshot.estimator
@@ -158,10 +171,7 @@ class S3VMApp(LiveApp):
     def relabel(self, board: Board, row: int) -> None:
         code, others = board.next_code(row), [edit for edit in self.edits if edit[0] != row]
         if board.codes[row] >= 0 and np.count_nonzero(board.codes == board.codes[row]) == 1:
-            self.presenter.refusal = (
-                f"Class “{board.y[row]}” needs a label. First label another of its points."
-            )
-            self.repaint()
+            self.presenter.refuse(f"Class “{board.y[row]}” needs a label. First label another of its points.")
         else:
             self.presenter.refusal, self.edits = "", [*others, [row, code]]
 
@@ -183,8 +193,7 @@ class S3VMApp(LiveApp):
         try:
             self._use(Dataset(prepared.features, prepared.target, np.nan, self.source.table, prepared.rows))
         except InputError as error:
-            self.presenter.refusal = str(error)
-            self.repaint()
+            self.presenter.refuse(str(error))
 
     def _name_class(self) -> None:
         self.param.r.doc = f"Of “{str(self.dataset.classes[1])[:24]}” among the unlabelled rows."
@@ -194,8 +203,8 @@ class S3VMApp(LiveApp):
         changed = {event.name for event in events}
         if "data" in changed:
             self._name_class()
-            if not changed & {"added", "edits"}:
-                self._undo()
+        if changed & {"data", "n_rows", "seed"} and not changed & {"added", "edits"}:
+            self._undo()
         if "auto_r" in changed and self.auto_r:
             # Or the link would hold an r, and so turn the estimate off.
             with param.parameterized.discard_events(self):

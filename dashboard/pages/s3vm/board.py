@@ -47,7 +47,9 @@ class Dataset:
             raise InputError(f"The page takes up to {_MAX_CLASSES} classes, not {len(self.classes):,}.")
         self.is_fully_labeled = bool((self.codes != UNLABELED).all())
         self.positions = np.arange(len(labels)) if positions is None else positions
-        self._original, self._columns = original, getattr(X, "columns", None)
+        self.ratings: dict[str, Any] = {}
+        """Curves of error against r, by settings. They outlast a move of r, and sessions share them."""
+        self._original, self.columns = original, getattr(X, "columns", None)
 
     @cached_property
     def drawn(self) -> Ints:
@@ -63,12 +65,12 @@ class Dataset:
         return self.plane.surface_on(GRID.points)
 
     def names(self, codes: Ints) -> NDArray[Any]:
-        return np.where(codes == UNLABELED, None, self.classes.astype(object)[codes])
+        return np.array([*self.classes.tolist(), None], dtype=object)[codes]  # UNLABELED is −1
 
     def with_predictions(self, predictions: pd.DataFrame, codes: Ints) -> bytes:
         table, n_rows = self._original, len(self.codes)
         if table is None:
-            table = pd.DataFrame(None if sparse.issparse(self.X) else self.X, range(n_rows), self._columns)
+            table = pd.DataFrame(None if sparse.issparse(self.X) else self.X, range(n_rows), self.columns)
             predictions = predictions.assign(label=self.names(codes))[["label", *predictions]]
         return table_bytes(table, PREDICTIONS_FILE, predictions[:n_rows], self.positions)
 
@@ -89,6 +91,12 @@ class Board:
     @property
     def y(self) -> NDArray[Any]:
         return self.dataset.names(self.codes)
+
+    @property
+    def table(self) -> Rows:
+        """X with its column names, for an estimator that the user may go on to use."""
+        columns = self.dataset.columns
+        return self.X if columns is None or sparse.issparse(self.X) else pd.DataFrame(self.X, columns=columns)
 
     def next_code(self, row: int) -> int:
         """What a click makes of a row's label: it shows or hides a known class, else tries each in turn."""

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import DataRange1d, Label, LinearAxis, NumeralTickFormatter, Span
+from bokeh.models import DataRange1d, Label, LinearAxis, NumeralTickFormatter
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from interplay.dashboard.components.contours import add_curves, curve_data, empty_source
-from interplay.dashboard.components.figures import GREEN, GREY, make_figure
+from interplay.dashboard.components.figures import GREEN, GREY, add_legend, make_figure
 from interplay.dashboard.pages.s3vm.board import Dataset, lay_out
 from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, Filmstrip, Picture, colour_of
 from interplay.dashboard.pages.s3vm.scene import RATIOS, Scene, Step, iter_ratings, iter_scenes
@@ -19,13 +19,9 @@ from interplay.engines.svm.base import BaseS3VM
 from interplay.engines.svm.labelling import dual_function
 from interplay.engines.svm.problem import Iterate
 
-
-def _legend(plot: figure) -> None:
-    plot.legend.update(
-        orientation="horizontal", location="center", background_fill_alpha=0, border_line_color=None,
-        label_text_font_size="0.85em", label_text_color=GREY, padding=0, margin=2, glyph_width=14, spacing=8,
-    )  # fmt: skip
-    plot.add_layout(plot.legend[0], "above")
+_NO_CURVE = (
+    "This curve needs two classes,\ntwo labels of each to test on,\nand a method other than branch and bound."
+)
 
 
 def _note(plot: figure) -> Label:
@@ -43,17 +39,15 @@ class StepsChart:
         plot.add_layout(LinearAxis(y_range_name="flips", minor_tick_line_color=None), "right")
         bars = plot.vbar(
             "step", 0.7, "flipped", source=self._source, y_range_name="flips", color=GREEN, alpha=0.45,
-            line_color=None, legend_label="flipped labels (right)",
+            line_color=None,
         )  # fmt: skip
-        line = plot.line(
-            "step", "objective", source=self._source, color=BOUNDARY, line_width=2, legend_label="objective"
-        )
+        line = plot.line("step", "objective", source=self._source, color=BOUNDARY, line_width=2)
         plot.scatter("step", "objective", source=self._source, color=BOUNDARY, size=5)
         plot.extra_y_ranges["flips"].renderers = [bars]
         plot.y_range.update(renderers=[line], start=0)
         for axis in (plot.xaxis[0], plot.right[0]):
             axis.ticker.min_interval = 1
-        _legend(plot)
+        add_legend(plot, {"objective": line, "flipped labels (right)": bars})
 
     def show(self, steps: Sequence[Step]) -> None:
         objectives, flipped = np.array(steps, dtype=np.float32).T.copy()
@@ -67,10 +61,8 @@ class DualChart:
         plot = self.figure = make_figure("Multiplier λ", "Dual L(λ)")
         self._dual, self._iterates = empty_source("x", "y"), empty_source("x", "y", "text")
         self._cuts = add_curves(plot)
-        dual = plot.line("x", "y", source=self._dual, color=BOUNDARY, line_width=2.5, legend_label="L(λ)")
-        plot.scatter(
-            "x", "y", source=self._iterates, color=GREEN, size=7, legend_label="iterates and their cuts"
-        )
+        dual = plot.line("x", "y", source=self._dual, color=BOUNDARY, line_width=2.5)
+        iterates = plot.scatter("x", "y", source=self._iterates, color=GREEN, size=7)
         plot.text(
             "x",
             "y",
@@ -79,12 +71,12 @@ class DualChart:
             y_offset=8,
             anchor="top",
             text_color=GREY,
-            text_font_size="0.85em",
+            text_font_size="0.9em",
         )
         plot.x_range.update(renderers=[dual], range_padding=0)
         plot.y_range.update(renderers=[dual], range_padding=0.35)
         self._note = _note(plot)
-        _legend(plot)
+        add_legend(plot, {"L(λ)": dual, "iterates, each with its cut": iterates})
 
     def show(self, iterate: Iterate | None) -> None:
         self._note.text = "" if iterate else "The Lagrangean methods draw here\nwhen they label the rows."
@@ -107,39 +99,27 @@ class RatioChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure("Class share r", "Error", x_range=(0, 1))
-        self._curve, self._level = empty_source("x", "y"), empty_source("x", "y")
-        plot.line("x", "y", source=self._curve, color=BOUNDARY, line_width=2, legend_label="S³VM")
+        self._curve, self._level, self._used = (empty_source("x", "y") for _ in range(3))
+        curve = plot.line("x", "y", source=self._curve, color=BOUNDARY, line_width=2)
         plot.scatter("x", "y", source=self._curve, color=BOUNDARY, size=5)
-        plot.line(
-            "x",
-            "y",
-            source=self._level,
-            color=SUPERVISED,
-            line_width=2,
-            line_dash="dashed",
-            legend_label="supervised",
-        )
-        plot.line([], [], color=GREEN, line_width=2, legend_label="r in use")
-        self._used = Span(dimension="height", line_color=GREEN, line_width=2)
-        plot.add_layout(self._used)
+        level = plot.line("x", "y", source=self._level, color=SUPERVISED, line_width=2, line_dash="dashed")
+        used = plot.line("x", "y", source=self._used, color=GREEN, line_width=2)
         plot.y_range.update(start=0, min_interval=0.02)
         plot.yaxis.formatter = NumeralTickFormatter(format="0.[0]%")
         self._note = _note(plot)
-        _legend(plot)
+        add_legend(plot, {"S³VM": curve, "supervised": level, "r in use": used})
 
     def show(self, scene: Scene) -> None:
         ratings, classes = scene.ratings, scene.board.dataset.classes
         errors, level = ratings.by_ratio, [ratings.supervised] * 2 if ratings.by_ratio else []
         self._curve.data = {"x": RATIOS[: len(errors)], "y": np.array(errors)}
         self._level.data = {"x": [0, 1][: len(level)], "y": level}
-        self._used.location = (
-            None if scene.predictions is None or not errors else scene.estimator.shares_[classes[1]]
-        )
+        used = [scene.estimator.shares_[classes[1]]] * 2 if scene.predictions is not None and errors else []
+        self._used.data = {"x": used, "y": [0, max(errors)] if used else []}
         self.figure.xaxis.axis_label = f"Share r of “{str(classes[1])[:24]}”"
-        is_empty = scene.stop_reason and not errors
-        self._note.text = (
-            "This needs two classes, a method that\nis quick, and labels to test on." if is_empty else ""
-        )
+        is_empty = bool(scene.stop_reason and not errors)
+        self.figure.legend.visible = not is_empty
+        self._note.text = _NO_CURVE if is_empty else ""
 
 
 def _fit(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> Scene:
@@ -195,8 +175,9 @@ def draw(result: BaseS3VM) -> figure | None:
     values = result.decision_values_
     values = values if values.ndim == 1 else values.max(axis=1)
     plot, edges = make_figure("Decision value", "Rows"), np.histogram_bin_edges(values, 40)
+    bars = {}
     for code, name in enumerate(result.classes_):
         counts, _ = np.histogram(values[result.transduction_ == name], edges)
-        plot.quad(edges[:-1], edges[1:], counts, 0, color=colour_of(code), alpha=0.6, legend_label=str(name))
-    _legend(plot)
+        bars[str(name)] = plot.quad(edges[:-1], edges[1:], counts, 0, color=colour_of(code), alpha=0.6)
+    add_legend(plot, bars)
     return plot

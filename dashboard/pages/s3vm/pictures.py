@@ -116,7 +116,7 @@ class Filmstrip(_Layers):
         self._captions = empty_source("x", "text")
         self.figure.text(
             "x", -1.2, "text", source=self._captions, text_align="center", text_baseline="top",
-            text_font_size="0.8em", text_color=GREY, text_line_height=1.1,
+            text_font_size="0.9em", text_color=GREY, text_line_height=1.1,
         )  # fmt: skip
 
     def show(self, board: Board, film: Sequence[Stage]) -> None:

@@ -65,7 +65,7 @@ class Scene(Snapshot):
     steps: tuple[Step, ...]
     iterate: Iterate
     labelling: Iterate | None
-    """The latest iterate of a cutting plane."""
+    """The latest labelling by cutting plane, but for those that took a single cut."""
     objective: float
     predictions: pd.DataFrame | None = None
     """Set once the estimator is fitted."""
@@ -92,7 +92,7 @@ def iter_scenes(board: Board, estimator: BaseS3VM) -> Iterator[Scene]:
     film: dict[str, Stage] = {}
     steps: tuple[Step, ...] = ()
     n_flipped, drawn, labelling = 0, board.drawn, None
-    for snapshot in estimator.iter_fit(board.X, board.y):
+    for snapshot in estimator.iter_fit(board.table, board.y):
         iterate = min(snapshot.iterates, key=lambda iterate: iterate.progress)
         has_all_rows = len(iterate.signs) == len(board.codes)
         # With several classes, one problem may train while another labels.
@@ -108,7 +108,7 @@ def iter_scenes(board: Board, estimator: BaseS3VM) -> Iterator[Scene]:
         if snapshot.step == "supervised" or (has_all_rows and len(snapshot.iterates) == 1):
             signs = iterate.signs[drawn] if has_all_rows else np.zeros(len(drawn))
             stage = replace(stage, guesses=np.where(signs == 0, UNLABELED, signs > 0))
-        labelling = iterate if iterate.cuts and iterate.step == "label" else labelling
+        labelling = iterate if iterate.step == "label" and len(iterate.cuts) > bool(labelling) else labelling
         n_flipped += snapshot.n_flipped
         if is_new:
             film[stage.title], steps, n_flipped = stage, (*steps, Step(snapshot.objective, n_flipped)), 0
@@ -116,7 +116,7 @@ def iter_scenes(board: Board, estimator: BaseS3VM) -> Iterator[Scene]:
             step=snapshot.step, progress=0.9 * snapshot.progress, board=board, estimator=estimator,
             stage=stage, film=tuple(film.values()), steps=steps, iterate=iterate, labelling=labelling,
             objective=snapshot.objective,
-            predictions=estimator.prediction_table(board.X) if snapshot.stop_reason else None,
+            predictions=estimator.prediction_table(board.table) if snapshot.stop_reason else None,
         )  # fmt: skip
 
 

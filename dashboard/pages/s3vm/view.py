@@ -105,7 +105,7 @@ class S3VMView(View):
         self._app, self._method_names = app, method_names
         self._main, self._rival = Picture(), Picture()
         self._panes = [pn.pane.Bokeh(picture.figure, margin=0) for picture in (self._main, self._rival)]
-        self._film = Filmstrip(sizing_mode="stretch_width", height=104)
+        self._film = Filmstrip(sizing_mode="stretch_width", height=108)
         self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
         self.picture = pn.Row(*self._panes, sizing_mode="stretch_both", margin=0)
@@ -135,7 +135,8 @@ class S3VMView(View):
             self._dual.show(scene.labelling)
         if changed("rival") and scene.rival:
             self._rival.show(scene.board, scene.rival.stage, scene.rival.film[0])
-        self._ratios.show(scene)
+        if changed("ratings", "predictions", "stop_reason"):
+            self._ratios.show(scene)
         self._panes[1].visible = scene.rival is not None
         for picture, method, shown in (
             (self._main, self._app.method, scene),

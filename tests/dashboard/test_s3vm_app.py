@@ -1,0 +1,161 @@
+"""The S³VM page without a browser."""
+
+import io
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_breast_cancer, make_blobs
+
+from interplay.dashboard.lessons.s3vm import LESSONS
+from interplay.dashboard.live import settings
+from interplay.dashboard.pages.s3vm import S3VMApp, charts
+from interplay.dashboard.pages.s3vm.app import METHODS
+from interplay.dashboard.pages.s3vm.scene import RATIOS
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.runs import drain
+from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels
+from interplay.engines.svm import LagrangeanS3VM
+
+
+def lesson(slug, **changes):
+    app = S3VMApp()
+    app.set_up(next(lesson for lesson in LESSONS if lesson.slug == slug))
+    app.param.update(changes)
+    return drain(app.run())
+
+
+def read(app):
+    """Paint a run's first and last scenes, and one between."""
+    scenes, view = list(app.run()), app.make_view()
+    return scenes[-1], [view.paint(scenes[k]) for k in (0, len(scenes) // 3, -1)][-1]
+
+
+def test_lesson_annealing():
+    errors = [stage.error for stage in lesson("annealing").film]
+    assert errors == sorted(errors, reverse=True)
+    assert errors[0] > 0.2
+    assert errors[-1] == 0
+    assert lesson("annealing", unlabeled_weight=0).stage.error == errors[0]
+
+
+def test_lesson_wrong_r():
+    scene = lesson("wrong-r")
+    assert np.mean(scene.board.truth) == 0.25
+    assert scene.stage.error > scene.film[0].error + 0.25
+    assert RATIOS[np.argmin(scene.ratings.by_ratio)] in (0.2, 0.3)
+    assert lesson("wrong-r", r=0.25).stage.error < 0.01
+
+
+def test_lesson_dual():
+    cuts = lesson("dual").labelling.cuts
+    assert len(cuts) >= 4
+    assert cuts[-1].slope == 0
+    assert cuts[-1].value == pytest.approx(max(cut.value for cut in cuts))
+
+
+def test_lesson_local_minimum():
+    scene = lesson("local-minimum")
+    assert scene.stage.error == 0
+    assert scene.rival.stage.error > 0.2
+    assert scene.objective < scene.rival.objective
+
+
+@pytest.mark.parametrize("data", CLASSIFICATION_SETS)
+def test_every_built_in_set_is_learnt(data):
+    scene, reading = read(S3VMApp(data=data, n_labels=15, n_rows=150))
+    assert scene.stage.error < 0.12
+    assert ("projection" in reading.caption) == (scene.board.X.shape[1] > 2)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_runs_beside_another(method):
+    scene, _ = read(S3VMApp(data="Uneven blobs", n_rows=20, r=0.25, method=method, rival="exact"))
+    assert scene.stage.error < 0.15
+    assert method == "svm" or scene.objective >= scene.rival.objective * (1 - 1e-4)
+
+
+def test_clicks_add_label_and_unlabel():
+    app = S3VMApp(n_rows=40, method="thesis")
+
+    def click(point):
+        app.click(next(app.run()).board, point)
+        return next(app.run()).board
+
+    assert [click((1.4, 0.9)).y[40] for _ in range(4)] == [None, "A", "B", None]
+    board = next(app.run()).board
+    row = np.flatnonzero(board.codes < 0)[0]
+    assert [click(board.points[row]).codes[row] for _ in range(2)] == [board.truth[row], -1]
+    assert board.dataset.plane.to_rows(board.points) == pytest.approx(board.X, abs=1e-5)
+    app.seed = 1
+    assert app.added == app.edits == []
+
+
+def test_the_last_label_of_a_class_stays():
+    app = S3VMApp(n_labels=2)
+    board = next(app.run()).board
+    app.relabel(board, int(np.flatnonzero(board.codes == 1)[0]))
+    assert app.edits == []
+    assert "“B” needs a label" in app.presenter.refusal
+
+
+@pytest.mark.parametrize("moves", [[{"r": 0.3}], [{"r": 0.3}, {"auto_r": True}], [{"auto_r": False}]])
+def test_a_link_restores_r_and_the_clicks(moves):
+    app, reopened = S3VMApp(data="Two rings", added=[[0.1, 0.2]], edits=[[400, 1]]), S3VMApp()
+    for move in moves:
+        app.param.update(move)
+    assert app.auto_r == moves[-1].get("auto_r", False)
+    link = settings.query(app, app.setting_names())
+    settings.assign(reopened, dict(parse_qsl(link)))
+    assert settings.query(reopened, app.setting_names()) == link
+
+
+def test_own_table_is_cross_validated_and_downloaded():
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    app = S3VMApp(X[:200], hide_labels(y[:200], 20), method="thesis", r=0.48)
+    scene, reading = read(app)
+    assert {"Cross-validated error", "Supervised error"} <= {
+        k for k, v in reading.figures.items() if "%" in v
+    }
+    ((_, write),) = app.downloads().values()
+    table = pd.read_csv(io.BytesIO(write(scene)))
+    assert list(table) == [*X, "label", "predicted", "decision value", "label next"]
+    assert (table["predicted"] == y[:200]).mean() > 0.88
+
+
+@pytest.mark.parametrize("shape", [np.asarray, sparse.csr_array, lambda X: X[:, :1], lambda X: X[:, :2]])
+def test_own_rows_of_any_shape(shape):
+    X, y = make_blobs(60, centers=[[0, 0, 0], [9, 9, 9]], random_state=0)
+    app = S3VMApp(shape(X), y)
+    assert read(app)[0].stage.error == 0
+    assert app.result.score(shape(X), y) == 1
+
+
+def test_a_table_past_the_gram_limit_is_drawn_in_part():
+    scene, reading = read(S3VMApp(data="Three classes", n_rows=4100, n_labels=30, method="thesis"))
+    assert "1,500 of 4,100" in reading.caption
+    assert scene.stage.error < 0.15
+
+
+@pytest.mark.parametrize("edits", [[1, 2, 3], [["a", "b"]], [{}]])
+def test_a_mangled_link_is_refused(edits):
+    with pytest.raises(InputError, match="pairs of numbers"):
+        next(S3VMApp(edits=edits).run())
+
+
+def test_charts_as_functions():
+    X, y = make_blobs(60, centers=2, random_state=0)
+    model, hidden = LagrangeanS3VM.thesis(), hide_labels(y, 8)
+    assert charts.draw(model) is None
+    plots = [
+        chart(model, X, hidden)
+        for chart in (charts.boundary_chart, charts.filmstrip_chart, charts.steps_chart)
+    ]
+    plots += [
+        charts.ratio_chart(model, X, hidden),
+        charts.dual_chart(list(model.iter_fit(X, hidden))[1].iterates[0]),
+    ]
+    for plot in [*plots, charts.draw(model)]:
+        assert any(len(column) > 2 for glyph in plot.renderers for column in glyph.data_source.data.values())

@@ -1,0 +1,44 @@
+"""The S³VM page in a browser."""
+
+import io
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+from sklearn.datasets import load_breast_cancer
+
+from interplay.engines.data.classification import hide_labels
+
+
+def test_every_slider_and_a_click_change_the_picture(visitor):
+    visitor.open("s3vm", n_rows=120).wait_for()
+    moves = {
+        "Class share r": 0.15,
+        "Unlabelled weight C*/C": 0.0,
+        "Penalty C": 0.2,
+        "Kernel width": 0.4,
+        "Labels ℓ": 0.5,
+        "Noise": 0.4,
+    }
+    for label, share in moves.items():
+        before = visitor.picture()
+        assert visitor.slide(label, share).wait_for().picture() != before, label
+    figures = visitor.figures()
+    assert figures["Error"] == figures["Supervised error"]
+    visitor.page.locator(".picture").click(position={"x": 12, "y": 12})
+    expect(visitor.page.locator(".figures")).to_contain_text("of 121")
+
+
+def test_an_uploaded_breast_cancer_table_with_20_labels_is_classified(visitor, tmp_path):
+    table, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    truth = np.array(["malignant", "benign"])[y]
+    table.assign(diagnosis=hide_labels(truth, 20)).to_csv(tmp_path / "cancer.csv", index=False)
+    visitor.open("s3vm", n_rows=20).wait_for()
+    visitor.page.locator("input[type=file]").set_input_files(tmp_path / "cancer.csv")
+    visitor.press("Use this table")
+    expect(visitor.verdict).to_have_text("Classified 549 rows from 20 labels")
+    visitor.wait_for()
+    result = pd.read_csv(io.BytesIO(visitor.download("Table with predictions (CSV)")))
+    assert (result["predicted"] == truth).mean() > 0.9
+    visitor.tab("Label next").page.get_by_role("row").nth(1).click()
+    expect(visitor.verdict).to_have_text("Classified 548 rows from 21 labels")
