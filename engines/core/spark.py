@@ -1,5 +1,6 @@
 """The executor that runs tasks on Spark (thesis Algorithm 4): broadcast what they share, and map."""
 
+import gc
 import math
 import pickle
 import re
@@ -10,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -39,6 +40,8 @@ class _Outcome(NamedTuple):
 
 
 _unpickle_once = lru_cache(maxsize=1)(pickle.loads)
+# Spark collects garbage after every task, and would spend 0.1 s each time on the imported libraries.
+_freeze_once = cache(gc.freeze)
 
 
 def _work(sketch: Broadcast, item: Any) -> _Outcome:
@@ -49,6 +52,7 @@ def _work(sketch: Broadcast, item: Any) -> _Outcome:
         pieces.extend(task(item))
     except Exception as error:
         failure = error
+    _freeze_once()
     return _Outcome(cloudpickle.dumps((pieces, failure)), time.perf_counter() - began)
 
 
