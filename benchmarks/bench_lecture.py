@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -36,7 +36,9 @@ def accuracy(bench: Bench, name: str, model: BaseEstimator, n_repeats: int) -> f
 def tuned(model: BaseEstimator) -> GridSearchCV:
     """Eight settings each: both kernels, and four strengths of the regularisation."""
     strengths = {"C": [0.1, 1, 3, 10]} if isinstance(model, SVC) else {"ridge": [0.03, 0.3, 1, 3]}
-    return GridSearchCV(model, {"kernel": ["linear", "rbf"], **strengths}, cv=3)
+    return GridSearchCV(
+        model, {"kernel": ["linear", "rbf"], **strengths}, cv=StratifiedKFold(3, shuffle=True, random_state=0)
+    )
 
 
 def run(bench: Bench) -> Iterator[Table]:

@@ -132,6 +132,13 @@ def test_degenerate_tables_give_finite_values(estimator, X):
     assert np.isfinite(estimator().fit(X, [0, 0, 1, 1]).decision_function(X)).all()
 
 
+def test_one_wild_cell_does_not_swell_the_ridge():
+    X, y = make_classification(300, 5, n_redundant=0, class_sep=2, shuffle=False, random_state=0)
+    clean = NewtonTwinSVM().fit(X, y).score(X, y)
+    X[0, -1] = 999_999
+    assert NewtonTwinSVM().fit(X, y).score(X, y) > clean - 0.02
+
+
 def test_a_sample_of_landmarks_serves_for_many_rows(monkeypatch):
     monkeypatch.setattr(features, "MAX_FEATURES", 30)
     X, y = make_moons(3000, noise=0.1, random_state=0)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 from sklearn.utils import gen_batches
+from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.kernels import BLOCK_ROWS, Expansion, Kernel, Rows
@@ -22,6 +23,12 @@ class Features:
     """The rows whose kernel columns span the features; None where φ(x) is x."""
     factor: Floats | None = None
     """The Cholesky factor of their Gram matrix."""
+
+    @property
+    def mean_square(self) -> float:
+        """The mean ‖φ(x)‖², held near the median so that one wild cell does not decide it."""
+        squares = row_norms(self.matrix[:, :-1], squared=True)
+        return float(min(squares.mean(), 10 * np.median(squares) or np.inf)) or 1.0
 
     def planes(self, weights: Floats) -> Expansion:
         """The functions w·φ(x) + b, from a column (w, b) for each."""

@@ -34,8 +34,7 @@ class NonparallelSVM(PairwiseSVM):
         features = make_features(kernel, rows)
         parts = np.split(features.matrix, [n_first])
         scatters = [part.T @ part for part in parts]
-        mean_square = sum(scatter.diagonal()[:-1].sum() for scatter in scatters) / rows.shape[0]
-        ridge = (_RIDGES[kernel.name] if self.ridge == "auto" else float(self.ridge)) * (mean_square or 1.0)
+        ridge = (_RIDGES[kernel.name] if self.ridge == "auto" else float(self.ridge)) * features.mean_square
         penalty = np.diag(np.append(np.full(len(scatters[0]) - 1, ridge), 0))
         streams = [
             self._lay_plane(PlaneProblem(scatters[own] + penalty, parts[1 - own], scatters[1 - own]), own)
