@@ -90,7 +90,7 @@ def iter_find_cluster(
 ) -> Iterator[ClusterResult]:
     """Search for the lowest cluster of n atoms, or of a formula such as "Cu13", and yield the progress.
 
-    `potential` is a pair potential or any ASE calculator. With neither budget, it takes n/10 seconds and at
+    `potential` is a pair potential or any ASE calculator. With neither budget, it takes n/5 seconds and at
     most 10. `target` stops it at that energy, to 1e-6 ε. `start` is coordinates, `Atoms` or a result.
     """
     start = start.cluster if isinstance(start, ClusterResult) else start
@@ -111,7 +111,7 @@ def iter_find_cluster(
     problem = _problem(int(n_atoms), potential, atoms)
     first = None if start is None else _adopt(start, problem)
     if max_seconds is None and max_local_searches is None:
-        max_seconds = min(10.0, n_atoms / 10) if isinstance(potential, PairPotential) else 10.0
+        max_seconds = min(10.0, n_atoms / 5) if isinstance(potential, PairPotential) else 10.0
     budget = Budget(max_seconds, max_local_searches, target)
     # A calculator keeps state between calls, so threads cannot share one.
     executor = make_executor(n_jobs if isinstance(potential, PairPotential) else 1, spark)

@@ -1,13 +1,13 @@
 """Icosahedral, decahedral and close-packed lattices, computed with room for n atoms. A bond is about 1."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import ceil
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.geometry.clusters.problem import ball_radius
 from interplay.engines.geometry.clusters.sites import MAX_SITES, Lattice
 
@@ -15,28 +15,48 @@ _MARGIN = 2.5  # beyond the surface of a round cluster
 _MOST_MOVABLE = MAX_SITES // 3
 
 
-def _pentagon(radius: float, height: float, turn: float = 0.0) -> Floats:
-    angles = 2 * np.pi * (np.arange(5) / 5 + turn)
+def _pentagon(radius: float, height: float) -> Floats:
+    angles = 2 * np.pi * np.arange(5) / 5
     return np.column_stack([radius * np.cos(angles), radius * np.sin(angles), np.full(5, height)])
+
+
+def _splits(total: int, n_parts: int) -> Ints:
+    """Every way to write `total` as a sum of n_parts whole numbers."""
+    parts = np.indices((total + 1,) * (n_parts - 1)).reshape(n_parts - 1, -1).T
+    parts = parts[parts.sum(axis=1) <= total]
+    return np.column_stack([parts, total - parts.sum(axis=1)])
 
 
 def _fill(tetrahedra: Floats, frequency: int) -> Floats:
     """The sites of tetrahedra that share faces, each enlarged to `frequency` bonds an edge."""
-    steps = np.indices((frequency + 1,) * 3).reshape(3, -1).T
-    steps = steps[steps.sum(axis=1) <= frequency]
-    weights = np.column_stack([steps, frequency - steps.sum(axis=1)])
-    return np.unique((weights @ tetrahedra).reshape(-1, 3).round(5), axis=0)
+    return np.unique((_splits(frequency, 4) @ tetrahedra).reshape(-1, 3).round(5), axis=0)
+
+
+@cache
+def _icosahedron() -> tuple[Floats, Floats]:
+    """Its corners, and the twenty tetrahedra round its centre."""
+    half = np.vstack([[0, 0, 1], _pentagon(2 / 5**0.5, 1 / 5**0.5)])
+    corners = 0.965 * np.vstack([half, -half])
+    return corners, np.pad(corners[ConvexHull(corners).simplices], ((0, 0), (0, 1), (0, 0)))
 
 
 @lru_cache(maxsize=8)
-def icosahedral(n: int) -> Floats:
-    """Mackay's lattice: twenty tetrahedra round a point."""
-    half = np.vstack([[0, 0, 1], _pentagon(2 / 5**0.5, 1 / 5**0.5)])
-    corners = 0.965 * np.vstack([half, -half])
-    faces = corners[ConvexHull(corners).simplices]
-    return _fill(
-        np.concatenate([faces, np.zeros((20, 1, 3))], axis=1), ceil((ball_radius(n) + _MARGIN) / 0.76)
-    )
+def mackay(n: int) -> Floats:
+    return _fill(_icosahedron()[1], ceil((ball_radius(n) + _MARGIN) / 0.76))
+
+
+@lru_cache(maxsize=8)
+def anti_mackay(n: int) -> Floats:
+    """The smallest Mackay icosahedron that holds n atoms with a layer on its hcp sites and its corners."""
+    corners, tetrahedra = _icosahedron()
+    faces = tetrahedra[:, :3]
+    normals = faces.sum(axis=1, keepdims=True) / np.linalg.norm(faces[0].sum(axis=0))
+    n_shells, sites = 0, corners[:0]
+    while len(sites) <= n:
+        n_shells += 1
+        hollows = (_splits(n_shells - 1, 3) + 1 / 3) @ faces + 0.81 * normals
+        sites = np.vstack([_fill(tetrahedra, n_shells), *hollows, (n_shells + 1) * corners])
+    return sites
 
 
 @lru_cache(maxsize=8)
@@ -72,7 +92,7 @@ def nearest_first(sites: Floats, centre: Floats) -> Floats:
 def grow_on_lattice(n: int, rho: float, rng: np.random.Generator) -> Floats:
     """n atoms annealed on a lattice of a random kind, about a random centre."""
     twin_planes = rng.integers(-2, 3, size=rng.integers(3)).tolist()
-    kinds = (icosahedral, decahedral, lambda n: close_packed(n, twin_planes)) * 3 + (tetrahedral,)
+    kinds = (mackay, decahedral, lambda n: close_packed(n, twin_planes)) * 3 + (anti_mackay, tetrahedral)
     centre = rng.uniform(0.1, 0.7) * rng.standard_normal(3)
     sites = nearest_first(kinds[rng.integers(len(kinds))](n), centre)
     n_fixed = max(n // 4, n - _MOST_MOVABLE)

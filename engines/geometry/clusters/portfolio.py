@@ -101,11 +101,10 @@ def _hop(problem: ClusterProblem, start: Floats, rng: np.random.Generator) -> De
     current = yield from _settle(problem, start, THOROUGH, rng)
     failures = 0
     while failures < _PATIENCE:
-        move = (
-            problem.perturb(current.point, rng, None)
-            if rng.random() < 0.5
-            else _push_in(problem, current.point, rng)
-        )
+        if rng.random() < 0.5:
+            move = problem.perturb(current.point, rng, rng.uniform(0.38, 0.55))
+        else:
+            move = _push_in(problem, current.point, rng)
         reached = yield from _two_phase(problem, [move], _PRESSURE * rng.random() ** 4, THOROUGH, rng)
         improved = reached.value < current.value - problem.resolution
         current, failures = (reached, 0) if improved else (current, failures + 1)
