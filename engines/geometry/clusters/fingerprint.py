@@ -5,7 +5,7 @@ from itertools import product
 from math import factorial, prod, sqrt
 
 import numpy as np
-from scipy.special import sph_harm_y_all
+from numpy.polynomial import Legendre, Polynomial
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.geometry.clusters.neighbours import FULL_SHELL, count_contacts, find_bonds
@@ -54,17 +54,29 @@ def _shape(positions: Floats) -> tuple[float, float, float, float]:
 
 def bond_order(vectors: Floats) -> tuple[float, ...]:
     """Steinhardt's Q4, Q6, Ŵ4 and Ŵ6 of a set of bonds. Where Q vanishes, Ŵ is 0/0 and is taken as 0."""
-    x, y, z = vectors.T
-    harmonics = sph_harm_y_all(6, 6, np.arctan2(np.hypot(x, y), z), np.arctan2(y, x))
-    means = harmonics.sum(axis=-1) / max(1, len(vectors))
+    x, y, z = vectors.T / np.linalg.norm(vectors, axis=1)
+    # A spherical harmonic is (x + iy)ᵐ times a polynomial in z, so these moments give all their means.
+    moments = np.vander(x + 1j * y, 7, True).T @ np.vander(z, 7, True) / max(1, len(vectors))
     q_values, w_values = [], []
     for degree in (4, 6):
-        q = means[degree]  # negative orders wrap round, as NumPy's indices do
+        means = (moments[: degree + 1] * _harmonic_polynomials(degree)).sum(axis=1)
+        mirrored = (-1) ** np.arange(degree + 1) * means.conj()
+        q = np.concatenate([means, mirrored[:0:-1]])  # negative orders wrap round, as indices do
         norm = float(np.linalg.norm(q))
         orders, symbols = _wigner_symbols(degree)
-        q_values.append(norm * sqrt(4 * np.pi / (2 * degree + 1)))
+        q_values.append(norm)
         w_values.append((symbols @ q[orders].prod(axis=1)).real / norm**3 if norm > 1e-5 else 0.0)
     return (*q_values, *w_values)
+
+
+@cache
+def _harmonic_polynomials(degree: int) -> Floats:
+    """For each order m ≥ 0, the coefficients of 1, z, … z⁶, in Racah's normalisation."""
+    legendre, table = Legendre.basis(degree).convert(kind=Polynomial), np.zeros((degree + 1, 7))
+    for m in range(degree + 1):
+        scale = (-1) ** m * sqrt(factorial(degree - m) / factorial(degree + m))
+        table[m, : degree + 1 - m] = scale * legendre.deriv(m).coef
+    return table
 
 
 @cache
