@@ -13,7 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import Item, Piece, Shared
@@ -144,7 +144,7 @@ def _explain(report: str) -> str:
     return f"Spark gave up: {cause}"
 
 
-def connect(spark: bool | str) -> Spark:
+def connect(spark: Literal[True] | str) -> Spark:
     """True is the active session, whose workers may be slow to come. A master's URL must have some."""
     if spark is True:
         return Spark(active_context(), math.inf)

@@ -43,7 +43,7 @@ def active_context() -> SparkContext:
         raise InputError(
             'No Spark session is active. Start a classic one, or name a master, such as "local[*]".'
         )
-    if context.master.startswith("local"):
+    if str(context.master).startswith("local"):
         _use_this_python(context)
     return context
 

@@ -11,7 +11,7 @@ def test_only_the_servers_owner_names_a_master(monkeypatch):
     monkeypatch.setenv("INTERPLAY_SPARK", "local[2]")
     app = RankingApp()
     assign(app, {"back_end": "spark"})
-    assert app.compute_options() == {"solver": "native", "spark": "local[2]"}
+    assert app.compute_options() == {"solver": "native", "n_jobs": 1, "spark": "local[2]"}
     for setting, text in {"back_end": "local[1]", "solver": "some_program"}.items():
         with pytest.raises(InputError, match="must be one of"):
             assign(app, {setting: text})

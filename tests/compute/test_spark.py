@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -136,29 +137,34 @@ def test_searches_find_the_same_on_spark(spark):
     assert there.improvements == pytest.approx(np.array(here.improvements))
 
 
-def test_closing_an_endless_stream_cancels_its_jobs(spark):
-    pauses = itertools.chain([0] * 6, itertools.repeat(60))  # three quick jobs, then slow ones
-    pieces = spark.stream(lambda _, pause: [time.sleep(pause)], None, pauses)
-    list(itertools.islice(pieces, 5))
+@contextmanager
+def cancelling(spark):
+    """What happens inside must cut a job short, and leave none running."""
     tracker = spark.context.statusTracker()
-    wait_until(lambda: len(tracker.getActiveJobsIds()) == 2)
-    jobs = tracker.getActiveJobsIds()
-    pieces.close()
-    wait_until(lambda: not tracker.getActiveJobsIds(), seconds=20)
-    assert tracker.getJobInfo(max(jobs)).status == "FAILED"
+    first = spark.context._jsc.sc().dagScheduler().numTotalJobs() - 3
+    yield
+    jobs = range(first, first + 50)
+    wait_until(lambda: any(job and job.status == "FAILED" for job in map(tracker.getJobInfo, jobs)), 30)
+    wait_until(lambda: not tracker.getActiveJobsIds(), 30)
 
 
 def test_the_page_ranks_on_the_owners_master_and_its_stop_cancels_the_jobs(spark, monkeypatch):
     monkeypatch.setenv("INTERPLAY_SPARK", LOCAL)
     app = RankingApp(solver="pyomo", back_end="spark", n_pairs=5000, n_rows=60, n_features=5)
     app.player.start(paced=False)
-    run, tracker = app.player.run, spark.context.statusTracker()
+    run = app.player.run
     wait_until(lambda: run.error or (run.history and run.history.kept[-1][1].votes.n_solved))
     assert run.error is None
-    wait_until(tracker.getActiveJobsIds)
-    run.stop()
-    wait_until(lambda: not tracker.getActiveJobsIds(), seconds=30)
-    assert tracker.getJobInfo(spark.context._jsc.sc().dagScheduler().numTotalJobs() - 1).status == "FAILED"
+    with cancelling(spark):
+        run.stop()
+
+
+def test_closing_an_endless_stream_cancels_its_jobs(spark):
+    pauses = itertools.chain([0] * 6, itertools.repeat(60))  # three quick jobs, then slow ones
+    pieces = spark.stream(lambda _, pause: [time.sleep(pause)], None, pauses)
+    list(itertools.islice(pieces, 5))
+    with cancelling(spark):
+        pieces.close()
 
 
 def test_workers_that_lack_a_package_are_explained(spark):

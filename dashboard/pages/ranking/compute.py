@@ -11,7 +11,6 @@ from interplay.dashboard.pages.ranking.scene import Scene
 from interplay.engines.core.errors import InputError
 from interplay.engines.ranking.inversion import PENALTY, Solved
 from interplay.engines.ranking.pyomo_export import pyomo_script
-from interplay.engines.ranking.radial import RadialSurrogate
 
 _ON_THIS_MACHINE = {"One core": "serial", "Threads": "threads"}
 
@@ -35,12 +34,16 @@ class ComputeSettings(param.Parameterized):
 
     def compute_options(self) -> dict[str, Any]:
         """As `COBAS` takes them."""
-        back_ends = {"serial": {}, "threads": {"n_jobs": -1}, "spark": {"spark": self._master}}
-        return {"solver": self.solver, **back_ends[self.back_end]}
+        return {
+            "solver": self.solver,
+            "n_jobs": -1 if self.back_end == "threads" else 1,
+            "spark": self._master if self.back_end == "spark" else None,
+        }
 
 
 class _Example(NamedTuple):
-    surrogate: RadialSurrogate
+    surrogate: Any
+    """A `RadialSurrogate`, the only kind that the page trains."""
     solved: Solved
     pair: int
 
