@@ -23,7 +23,7 @@ from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.problem import Minimum
 from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
 
-SEED = 1000
+SEED = 2000
 SECONDS = 60
 ENDLESS = 10**9
 # title, file, the share of rows to reach, the sizes

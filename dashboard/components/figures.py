@@ -66,3 +66,9 @@ def add_legend(plot: figure, entries: Mapping[str, Any], **options: Any) -> Lege
     )
     plot.add_layout(legend, "above")
     return legend
+
+
+def for_a_cell(plot: figure, height: int = 400) -> figure:
+    """A notebook cell has no height to fill, so the figure needs its own."""
+    plot.update(sizing_mode="stretch_width", height=height, max_width=900)
+    return plot

@@ -15,7 +15,7 @@ function facing(viewer) {
 }
 
 export function render({model}) {
-  const stage = h("div", {className: "stage", role: "img", ariaLabel: "The cluster in three dimensions"})
+  const stage = h("div", {className: "atoms", role: "img", ariaLabel: "The cluster in three dimensions"})
   const note = h("p", {className: "note", hidden: true})
   let viewer, normal, reach = 0, picked = -1, hitAtom = false
 
@@ -93,5 +93,8 @@ export function render({model}) {
     })
   })
   observer.observe(stage)
-  return h("div", {className: "molecule"}, stage, note)
+  const keys = model.own_legend.map(([label, colours]) =>
+    h("div", {}, h("i", {style: `background: linear-gradient(to right, ${colours}, ${colours.slice(-7)})`}), label),
+  )
+  return h("div", {}, stage, note, h("div", {className: "keys"}, ...keys))
 }

@@ -100,7 +100,7 @@ def test_the_sliders_change_the_search_and_the_map_shows_a_seed(visitor):
     for label, share in (("Threshold σ", 0.9), ("Concentration n_steps", 0.0)):
         figures, picture = visitor.figures(), card.screenshot()
         visitor.slide(label, share).wait_for()
-        assert visitor.figures()["Saved on multi-CSS"] != figures["Saved on multi-CSS"]
+        assert visitor.figures()["Saved"] != figures["Saved"]
         assert card.screenshot() != picture
     best = visitor.picture()
     page.mouse.click(*page.evaluate(WORST_SEED_ON_SCREEN))

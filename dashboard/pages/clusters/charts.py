@@ -6,7 +6,15 @@ import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, Range1d, TapTool
 from bokeh.plotting import figure
 
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, add_legend, make_figure
+from interplay.dashboard.components.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    add_legend,
+    for_a_cell,
+    make_figure,
+)
 from interplay.dashboard.pages.clusters.molecule import Molecule
 from interplay.engines.data.records import Record, cluster_record
 from interplay.engines.geometry import Cluster, ClusterResult
@@ -111,23 +119,23 @@ class MapChart:
 
 def structure_chart(cluster: Cluster | ClusterResult, colour: str = "contacts", cut: float = 0.0) -> Molecule:
     """In 3D, coloured by "contacts", "energy", "core" or "structure", with the share `cut` taken off."""
-    molecule = Molecule()
+    molecule = Molecule(cut=cut, sizing_mode="stretch_width", height=400, max_width=900)
     molecule.show_cluster(cluster if isinstance(cluster, Cluster) else cluster.cluster, colour)
-    molecule.cut = cut
+    molecule.own_legend = [[key.label, key.colour] for key in molecule.legend]
     return molecule
 
 
 def trace_chart(result: ClusterResult) -> figure:
     chart = TraceChart()
     chart.show(result)
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 def map_chart(sample: Sample) -> figure:
     """Of the `detail` of a search by MLSL."""
     chart = MapChart()
     chart.show(sample)
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 draw = structure_chart

@@ -1,6 +1,7 @@
 """A cluster in 3D as balls and sticks, drawn by 3Dmol.js, and the ways to colour it."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import param
@@ -9,6 +10,7 @@ from panel.custom import JSComponent
 
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.figures import BLUE, ORANGE, PINK, SKY
+from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live.view import Key
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry import Cluster
@@ -55,15 +57,20 @@ class Molecule(JSComponent):
 
     structure = param.Dict({}, doc="positions, bonds, colours, radii and notes, in bond lengths about 0.")
     cut = param.Number(0.0, doc="The share of the depth to take off the side that faces the viewer.")
+    own_legend = param.List(doc="[label, colours] to draw in a corner, where no page shows the legend.")
     library = param.String(read_assets("vendor/3Dmol-min.js"))
 
     _esm = read_assets("dom.js", "molecule.js")
     _stylesheets = [read_assets("theme.css", "molecule.css")]
 
-    def __init__(self) -> None:
-        super().__init__(sizing_mode="stretch_both", margin=0)
+    def __init__(self, **params: Any) -> None:
+        super().__init__(margin=0, **params)
         self._shown: tuple[Cluster, str] | None = None
         self.legend: list[Key] = []
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        prepare_notebook()
+        return super()._repr_mimebundle_(include, exclude)
 
     def show_cluster(self, cluster: Cluster, colouring: str) -> None:
         if self._shown == (cluster, colouring):

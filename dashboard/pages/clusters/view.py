@@ -27,7 +27,7 @@ class ClusterView(View):
         self._isomers = TextTable(self._on_isomer, columns=["Energy", "Above best", "Family"])
         self._savings = TextTable()
         self._fingerprint = TextTable(columns=["Feature", "Whole", "Core"])
-        self.picture = Molecule()
+        self.picture = Molecule(sizing_mode="stretch_both")
         self.panels = [
             {"Energy": self._trace.figure, "Isomers": self._isomers},
             {"Map": self._map.figure, "Savings": self._savings, "Fingerprint": self._fingerprint},
@@ -58,15 +58,11 @@ class ClusterView(View):
         if search:
             figures["Relaxations"] = f"{search.n_local_searches:,}"
         if search and app.keeps_sample:
-            figures[f"Saved on {self._rival}"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
+            figures["Saved"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
         caption = "Drag to turn, and click an atom for its neighbours. Click a point of the map to see it."
         return Reading(
             f"{self._subject(snapshot, cluster)} {standing}", figures, self.picture.legend, caption
         )
-
-    @property
-    def _rival(self) -> str:
-        return "multi-CSS" if self._app.method == "mlsl-css" else "multistart"
 
     def _subject(self, scene: Scene, cluster: Cluster) -> str:
         if scene.search is None:
@@ -81,7 +77,7 @@ class ClusterView(View):
             return
         self._savings.param.update(
             note="The page also finishes the pruned seeds, uncounted, so the comparison is exact.",
-            columns=["", "MLSL", self._rival],
+            columns=["", "MLSL", "Multi-CSS" if self._app.method == "mlsl-css" else "Multistart"],
             rows=[
                 ["Seeds finished", str(sample.selected.sum()), str(len(sample.selected))],
                 ["Relaxations", f"{sample.cost:,}", f"{sample.costs.sum():,.0f}"],

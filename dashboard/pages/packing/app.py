@@ -6,7 +6,7 @@ from typing import Any
 import param
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.upload import Upload
+from interplay.dashboard.components.upload import Upload, coordinates_upload
 from interplay.dashboard.lessons.packing import LESSONS
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
@@ -190,14 +190,14 @@ class PackingApp(LiveApp):
         return {name for name, matters in relevant.items() if not matters}
 
     def extras(self) -> list[Upload]:
-        upload = Upload(
-            label="Upload centres", uploaded_label="Upload other centres", variant="outlined", size="small",
-            description="A table with x and y for each disc, on any scale", max_file_size=2_000_000,
-            sizing_mode="stretch_width", margin=(4, 0),
-        )  # fmt: skip
-        upload.param.watch(lambda event: self._on_upload(event.new), "value")
-        upload.param.watch(lambda event: self.presenter.refuse(event.new), "refusal")
-        return [upload]
+        return [
+            coordinates_upload(
+                "Upload centres",
+                "A table with x and y for each disc, on any scale",
+                lambda content, _name: self.load(read_table(content)),
+                lambda reason: self.presenter.refuse(reason),
+            )
+        ]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
         return {
@@ -218,10 +218,3 @@ class PackingApp(LiveApp):
     def _start_afresh(self) -> None:
         self._centers = None
         self.restart()
-
-    def _on_upload(self, content: bytes) -> None:
-        try:
-            self.load(read_table(content))
-            self.presenter.refuse("")
-        except InputError as error:
-            self.presenter.refuse(str(error))

@@ -16,7 +16,7 @@ from bokeh.models import (
 from bokeh.plotting import figure
 
 from interplay.dashboard.assets import read_assets
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED, add_legend, make_figure
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED, add_legend, for_a_cell, make_figure
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import Packing, PackingResult
@@ -259,24 +259,19 @@ class GalleryChart:
         )
 
 
-def _for_a_cell(plot: figure) -> figure:
-    plot.update(sizing_mode="fixed", width=560, height=460)
-    return plot
-
-
 def packing_chart(packing: Packing | PackingResult) -> figure:
     chart = PackingChart()
     chart.show(packing if isinstance(packing, Packing) else packing.packing)
-    return _for_a_cell(chart.figure)
+    return for_a_cell(chart.figure)
 
 
 def trials_chart(result: PackingResult) -> figure:
     chart = TrialsChart()
     chart.show(result)
-    return _for_a_cell(chart.figure)
+    return for_a_cell(chart.figure)
 
 
 def gallery_chart(result: PackingResult) -> figure:
     chart = GalleryChart()
     chart.show(result.minima)
-    return _for_a_cell(chart.figure)
+    return for_a_cell(chart.figure)

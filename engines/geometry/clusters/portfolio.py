@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.executors import Executor
 from interplay.engines.geometry.clusters.css import QUICK, THOROUGH, Descent, smooth
+from interplay.engines.geometry.clusters.fingerprint import FEATURE_NAMES
 from interplay.engines.geometry.clusters.lattices import grow_on_lattice
 from interplay.engines.geometry.clusters.problem import ClusterProblem, ball_radius, scatter
 from interplay.engines.geometry.search.driver import _keep_if_distinct
@@ -19,6 +20,7 @@ from interplay.engines.geometry.search.problem import Minimum, Report, child_gen
 _PRESSURE = 250.0
 _AXIS_ORDERS = (1, 2, 3, 5, 5)
 _N_CONTESTANTS = 8
+_CRYSTALLINE = 0.24  # Q6 is 0.57 for fcc, about 0.3 for a decahedron and 0.1 for a glass
 _N_REVISITS = 4
 _PATIENCE = 3
 
@@ -66,8 +68,7 @@ class Portfolio:
             minima = _settle(problem, problem.model.r0 * grown, QUICK, rng)
         else:
             orders = rng.choice(_AXIS_ORDERS if self.symmetry else [1], _N_CONTESTANTS)
-            contestants = [problem.model.r0 * _random_start(problem.n, order, rng) for order in orders]
-            minima = _two_phase(problem, contestants, _PRESSURE, QUICK, rng)
+            minima = _tournament(problem, orders, rng)
         return in_reports(step, minima, problem)
 
 
@@ -79,21 +80,25 @@ def _settle(
     return (yield from smooth(problem, relaxed, rng, unrest=unrest))
 
 
-def _two_phase(
-    problem: ClusterProblem,
-    points: list[Floats],
-    pressure: float,
-    unrest: tuple[float, ...],
-    rng: np.random.Generator,
-) -> Descent:
-    """Relax every point under pressure, which favours compact crystals, and settle only the best."""
+def _squeeze(problem: ClusterProblem, point: Floats, pressure: float, rng: np.random.Generator) -> Descent:
+    """The first phase of a two-phase relaxation. Pressure favours compact crystals."""
+    squeezed = problem.squeeze(point, pressure)
+    yield replace(squeezed, value=math.inf)  # it counts, but is no minimum of the true energy
+    return replace(squeezed, point=problem.perturb(squeezed.point, rng, 0.002))  # off a symmetric saddle
+
+
+def _tournament(problem: ClusterProblem, orders: Ints, rng: np.random.Generator) -> Iterator[Minimum]:
+    """Squeeze random starts, and settle only the lowest and the most crystalline."""
     squeezed = []
-    for point in points:
-        squeezed.append(problem.squeeze(point, pressure))
-        yield replace(squeezed[-1], value=math.inf)  # it counts, but is no minimum of the true energy
-    winner = min(squeezed, key=lambda minimum: minimum.value).point
-    nudged = problem.perturb(winner, rng, 0.002)
-    return (yield from _settle(problem, nudged, unrest, rng))
+    for order in orders:
+        start = problem.model.r0 * _random_start(problem.n, order, rng)
+        squeezed.append((yield from _squeeze(problem, start, _PRESSURE, rng)))
+    lowest = min(squeezed, key=lambda minimum: minimum.value)
+    yield from _settle(problem, lowest.point, QUICK, rng)
+    # A misshapen crystal loses to a compact glass, yet CSS soon mends it.
+    q6 = [problem.fingerprint(minimum.point)[FEATURE_NAMES.index("Q6")] for minimum in squeezed]
+    if max(q6) > _CRYSTALLINE and (ordered := squeezed[np.argmax(q6)]) is not lowest:
+        yield from _settle(problem, ordered.point, QUICK, rng)
 
 
 def _hop(problem: ClusterProblem, start: Floats, rng: np.random.Generator) -> Descent:
@@ -105,7 +110,8 @@ def _hop(problem: ClusterProblem, start: Floats, rng: np.random.Generator) -> De
             move = problem.perturb(current.point, rng, rng.uniform(0.38, 0.55))
         else:
             move = _push_in(problem, current.point, rng)
-        reached = yield from _two_phase(problem, [move], _PRESSURE * rng.random() ** 4, THOROUGH, rng)
+        squeezed = yield from _squeeze(problem, move, _PRESSURE * rng.random() ** 4, rng)
+        reached = yield from _settle(problem, squeezed.point, THOROUGH, rng)
         improved = reached.value < current.value - problem.resolution
         current, failures = (reached, 0) if improved else (current, failures + 1)
     return current
