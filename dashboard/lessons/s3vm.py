@@ -20,7 +20,7 @@ LESSONS = (
         slug="annealing",
         title="Rows without labels",
         question="How can rows without a label move the boundary?",
-        watch="The dashed supervised boundary cuts through the moons. Every row inside the margin costs C*, "
+        watch="The supervised SVM (dashed) only rings B's one label. Every row inside the margin costs C*, "
         "so as C* rises the boundary slides into the gap and the error falls to 0. "
         "Set C* to 0 and it returns.",
         equation=_OBJECTIVE,

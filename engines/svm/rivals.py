@@ -70,7 +70,7 @@ class QNS3VM(BaseS3VM):
             return problem.C * losses.sum() + solution.squared_norm / 2, gradient
 
         c = problem.supervised.coef
-        # The hat loss has a local minimum for almost every labelling unless C* starts far lower.
+        # No labelling step guides this method, so its first problems are kept nearly convex.
         weights = [self._weights[0] / 1000, self._weights[0] / 100, self._weights[0] / 10, *self._weights]
         for stage, weight in enumerate(weights, start=1):
             c = minimize(

@@ -14,7 +14,7 @@ def test_every_slider_and_a_click_change_the_picture(visitor):
     visitor.open("s3vm", n_rows=120).wait_for()
     moves = {
         "Class share r": 0.15,
-        "Unlabelled weight C*/C": 0.0,
+        "Weight C*/C": 0.0,
         "Penalty C": 0.2,
         "Kernel width": 0.4,
         "Labels ℓ": 0.5,

@@ -50,8 +50,8 @@ class S3VMApp(LiveApp):
         4, bounds=(2, 1_000_000), softbounds=(2, 200), label="Labels ℓ", doc="The rows whose class is shown."
     )
     unlabeled_weight = param.Number(
-        1.0, bounds=(0, 100), softbounds=(0, 1), step=0.01, label="Unlabelled weight C*/C",
-        doc="At 0 it is the supervised SVM.",
+        1.0, bounds=(0, 100), softbounds=(0, 1), step=0.01, label="Weight C*/C",
+        doc="Of unlabelled rows; 0 is the supervised SVM.",
     )  # fmt: skip
     r = param.Number(0.5, bounds=(0.001, 0.999), softbounds=(0.05, 0.95), step=0.01, label="Class share r")
     auto_r = param.Boolean(True, label="Estimate r", doc="Moving r turns this off.")

@@ -87,7 +87,7 @@ class DualChart:
         multipliers, values, slopes = np.array(iterate.cuts).T.copy()
         x = np.linspace(multipliers.min() - 0.4, multipliers.max() + 0.4, 80)
         self._dual.data = {"x": x, "y": dual_function(iterate.ranked_values, iterate.n_positive, x)}
-        numbers = [str(k + 1) if k < 3 or k == len(values) - 1 else "" for k in range(len(values))]
+        numbers = [str(k + 1) if k < 3 else "" for k in range(len(values))]
         self._iterates.data = {"x": multipliers, "y": values, "text": numbers}
         ends = x[[0, -1]]
         lines = values[:, None] + slopes[:, None] * (ends - multipliers[:, None])

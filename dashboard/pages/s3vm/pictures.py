@@ -121,7 +121,8 @@ class Filmstrip(_Layers):
 
     def show(self, board: Board, film: Sequence[Stage]) -> None:
         chosen = np.unique(np.linspace(0, len(film) - 1, N_FRAMES).round().astype(int))
-        frames = list(zip((film[k] for k in chosen), self._shifts, strict=False))
+        shifts = self._shifts[: len(chosen)] + (self._shifts[-1] - self._shifts[len(chosen) - 1]) / 2
+        frames = list(zip((film[k] for k in chosen), shifts, strict=True))
         codes, few = board.codes[board.drawn], slice(None, None, 1 + len(board.drawn) // _FRAME_POINTS)
         labeled = np.flatnonzero(codes != UNLABELED)[:12]
         areas: dict[str, list[Any]] = {"xs": [], "ys": [], "colour": []}
@@ -142,4 +143,4 @@ class Filmstrip(_Layers):
         texts = [
             stage.title + ("" if stage.error is None else f"\n{percent(stage.error)}") for stage, _ in frames
         ]
-        self._captions.data = {"x": self._shifts[: len(frames), 0].copy(), "text": texts}
+        self._captions.data = {"x": shifts[:, 0].copy(), "text": texts}

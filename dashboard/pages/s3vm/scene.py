@@ -82,10 +82,12 @@ class Scene(Snapshot):
         )
 
 
+def weight_text(weight: float) -> str:
+    return "C* = C" if weight == 1 else f"C* = {weight:.2g} C"
+
+
 def _title(iterate: Iterate) -> str:
-    return _START_TITLES.get(
-        iterate.start, f"C* = {iterate.weight:.2g} C" if iterate.weight else "Supervised"
-    )
+    return _START_TITLES.get(iterate.start, weight_text(iterate.weight) if iterate.weight else "Supervised")
 
 
 def iter_scenes(board: Board, estimator: BaseS3VM) -> Iterator[Scene]:

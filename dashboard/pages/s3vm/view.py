@@ -19,7 +19,7 @@ from interplay.dashboard.pages.s3vm.pictures import (
     percent,
     shape_of,
 )
-from interplay.dashboard.pages.s3vm.scene import Scene
+from interplay.dashboard.pages.s3vm.scene import Scene, weight_text
 from interplay.engines.svm.targets import UNLABELED
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def _errors(scene: Scene) -> tuple[float | None, float | None]:
 def _verdict(scene: Scene) -> str:
     if scene.predictions is None:
         is_annealing = scene.step in ("label", "train") and scene.iterate.weight
-        return _STEPS[scene.step] + (f" at C* = {scene.iterate.weight:.2g} C" if is_annealing else "")
+        return _STEPS[scene.step] + (f" at {weight_text(scene.iterate.weight)}" if is_annealing else "")
     ours, supervised = _errors(scene)
     if scene.stage.error is None or ours is None or supervised is None:
         n_unlabeled = np.count_nonzero(scene.board.codes == UNLABELED)
@@ -94,17 +94,15 @@ def _caption(scene: Scene) -> str:
         return f"{sample}Large marks have a label. Click a point to label or unlabel it, or a gap to add one."
     if n_columns == 1:
         return f"{sample}One column, drawn along a line. Click a point to label or unlabel it."
-    return (
-        f"{sample}A projection ({plane.explained:.0%} of the variance) of a fit in {n_columns:,} dimensions. "
-        "Shading averages nearby rows."
-    )
+    kept = f"{plane.explained:.0%} of the variance"
+    return f"{sample}Fitted in {n_columns:,} dimensions, drawn in a projection that keeps {kept}."
 
 
 class S3VMView(View):
     def __init__(self, app: "S3VMApp", method_names: Mapping[str, str]) -> None:
         self._app, self._method_names = app, method_names
         self._main, self._rival = Picture(), Picture()
-        self._panes = [pn.pane.Bokeh(picture.figure, margin=0) for picture in (self._main, self._rival)]
+        self._panes = [pn.pane.Bokeh(picture.figure, margin=(0, 2)) for picture in (self._main, self._rival)]
         self._film = Filmstrip(sizing_mode="stretch_width", height=108)
         self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
