@@ -75,7 +75,7 @@ def test_r_names_a_class(r):
         *(({"r": r}, X, HIDDEN, "share of class “1”") for r in (0, 1, 1.5, np.nan, (0.6, 0.4), "half", None)),
         ({"r": {"c": 0.5}}, X, HIDDEN, "names the class “c”"),
         ({"r": {0: 0.5, 1: 0.7}}, X, HIDDEN, "add up to 1.2"),
-        ({"r": 0.5}, X, np.arange(60) % 3, "With 3 classes"),
+        ({"r": 0.5}, X, np.arange(60) % 4 - 1, "With 3 classes"),
         ({"gamma": 1.0}, X * 1e25, HIDDEN, "too large"),
         ({"C": 0}, X, HIDDEN, "'C' parameter"),
         ({"annealing": (1, 0.5)}, X, HIDDEN, "must rise"),
