@@ -17,7 +17,7 @@ function facing(viewer) {
 export function render({model}) {
   const stage = h("div", {className: "atoms", role: "img", ariaLabel: "The cluster in three dimensions"})
   const note = h("p", {className: "note", hidden: true})
-  let viewer, normal, reach = 0, picked = -1, hitAtom = false
+  let viewer, normal, reach = 0, picked = -1
 
   function draw() {
     const {positions = [], bonds = [], colours, radii, notes} = model.structure
@@ -33,7 +33,7 @@ export function render({model}) {
     const atoms = shown.map((i, place) => {
       const [x, y, z] = positions[i]
       const joined = lit.has(i) ? neighbours[i].filter((j) => places.has(j) && lit.has(j)) : []
-      const color = lit.has(i) ? colours[i] : "#aab3bf"
+      const color = i === picked ? "#d55e00" : lit.has(i) ? colours[i] : "#aab3bf"
       const radius = i === picked ? 0.33 : lit.has(i) ? radii[i] : 0.08
       return {
         x, y, z, index: place, serial: i, elem: "Ar",
@@ -43,10 +43,7 @@ export function render({model}) {
     })
     viewer.removeAllModels()
     viewer.addModel().addAtoms(atoms)
-    viewer.setClickable({}, true, (atom) => {
-      hitAtom = true
-      picked = picked === atom.serial ? -1 : atom.serial
-    })
+    viewer.setClickable({}, true, () => {})
     note.hidden = picked < 0
     note.textContent = picked < 0 ? "" : notes[picked]
     frame(Math.max(1, ...positions.map((position) => Math.hypot(...position))) + 0.35)
@@ -75,10 +72,12 @@ export function render({model}) {
   }
 
   let pressedAt = [0, 0]
-  stage.onpointerdown = (event) => ((pressedAt = [event.x, event.y]), (hitAtom = false))
+  stage.onpointerdown = (event) => (pressedAt = [event.x, event.y])
   stage.onclick = (event) => {
     if (!viewer || Math.hypot(...minus([event.x, event.y], pressedAt)) > 4) return
-    if (!hitAtom) picked = -1
+    const {left, top, width, height} = stage.getBoundingClientRect()
+    const [hit] = viewer.targetedObjects((2 * (event.x - left)) / width - 1, 1 - (2 * (event.y - top)) / height, {})
+    picked = hit && hit.clickable.serial !== picked ? hit.clickable.serial : -1
     draw()
   }
 

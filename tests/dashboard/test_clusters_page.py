@@ -133,6 +133,7 @@ def test_an_upload_turns_cuts_away_and_shows_an_atoms_neighbours(visitor):
     expect(visitor.alert).to_contain_text("coincide")
     upload("gold.xyz", structure_bytes(Icosahedron("Au", 2), "gold.xyz"))
     expect(visitor.verdict).to_contain_text("Your structure equals")
+    page.locator(".atoms canvas").wait_for()
     whole = visitor.wait_for().picture()
     cut = visitor.slide("Cut-away", 0.45).wait_for().picture()
     page.locator(".molecule").click()

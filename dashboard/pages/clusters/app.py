@@ -30,6 +30,7 @@ from interplay.engines.geometry import (
     analyze_cluster,
     iter_find_cluster,
 )
+from interplay.engines.geometry.search.problem import Minimum
 from interplay.engines.geometry.search.selection import Sample
 
 MAX_ATOMS_ON_PAGE = 1000
@@ -194,6 +195,7 @@ class ClusterApp(LiveApp):
             else None
         )
         reached: list[float] = []
+        isomers: dict[Minimum, Cluster] = {}
         shown, n_skipped = None, 0
         for state in search:
             reached += state.latest
@@ -204,12 +206,14 @@ class ClusterApp(LiveApp):
             news = (state.step, state.energy, state.stop_reason)
             if news != shown or n_skipped >= state.problem.searches_per_report:
                 shown, n_skipped = news, 0
+                lowest = state.lowest[:_N_ISOMERS]
+                isomers = {low: isomers.get(low) or analysed(state.problem, low) for low in lowest}
                 drawn = len(state.detail.points) / n_seeds if isinstance(state.detail, Sample) else 0.0
                 yield Scene(
                     step=state.step,
                     progress=max(state.progress, drawn),
                     stop_reason=state.stop_reason,
-                    isomers=tuple(analysed(state.problem, low) for low in state.lowest[:_N_ISOMERS]),
+                    isomers=tuple(isomers.values()),
                     search=state,
                     reached=reached,
                     sample=sample,

@@ -21,8 +21,8 @@ COLOURINGS = {
     "Core or surface": "core",
     "Local structure": "structure",
 }
-_RAMP = Viridis256[35:]  # its darkest end is lost on a dark page
-_CONTACTS = dict(zip(("≤ 5", "6", "7", "8", "9", "10–11", "≥ 12 contacts"), _RAMP[::-36], strict=True))
+_RAMP = Viridis256[57:]  # its darkest end is lost on a dark page
+_CONTACTS = dict(zip(("≤ 5", "6", "7", "8", "9", "10–11", "≥ 12 contacts"), _RAMP[::-33], strict=True))
 _PLACES = {"core (12 or more contacts)": ORANGE, "surface": SKY}
 _STRUCTURES = {"fcc": BLUE, "hcp": ORANGE, "five-fold": PINK, "other": "#c9d0d9"}
 _SMALL = {"surface", "other"}  # so that the atoms behind them show
@@ -47,7 +47,7 @@ def _colour(cluster: Cluster, colouring: str) -> tuple[list[str], list[float], l
             energies = cluster.atom_energies.round(6)
             low, high = energies.min(), energies.max()
             levels = np.interp(energies, (low, high), (0, len(_RAMP) - 1)).astype(int)
-            key = Key(f"{low:.2f} to {high:.2f} ε an atom".replace("-", "−"), ",".join(_RAMP[::44]), "ramp")
+            key = Key(f"{low:.2f} to {high:.2f} ε an atom".replace("-", "−"), ",".join(_RAMP[::33]), "ramp")
             return [_RAMP[level] for level in levels], [0.27] * len(levels), [key]
     raise InputError(f"colour must be one of {', '.join(COLOURINGS.values())}, not {colouring!r}.")
 

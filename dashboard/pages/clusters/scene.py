@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
 from interplay.engines.core.runs import Snapshot
 from interplay.engines.geometry import Cluster, ClusterResult
 from interplay.engines.geometry.clusters.problem import ClusterProblem
@@ -25,22 +24,15 @@ class Scene(Snapshot):
     sample: Sample | None = None
 
 
-@lru_cache(512)
 def analysed(problem: ClusterProblem, minimum: Minimum) -> Cluster:
-    """One object for each minimum, with what painting needs worked out on the run's thread."""
+    """With what painting needs worked out ahead, on the run's thread."""
     cluster = Cluster.at(minimum, problem)
-    _ = cluster.motif, features_of(cluster)
+    _ = cluster.motif, cluster.fingerprint()
     return cluster
 
 
-@lru_cache(512)
-def features_of(cluster: Cluster) -> tuple[Floats, Floats]:
-    """The fingerprints of the whole cluster and of its core."""
-    return cluster.fingerprint(), cluster.fingerprint(core=True)
-
-
-@lru_cache(64)
+@lru_cache(16)
 def as_sample(isomers: tuple[Cluster, ...]) -> Sample:
     """For the map, under a method that keeps no sample of its own."""
-    table = np.array([[[each.energy, 0, *features_of(each)[0]]] * 2 for each in isomers])
+    table = np.array([[[each.energy, 0, *each.fingerprint()]] * 2 for each in isomers])
     return Sample(table, np.ones(len(isomers), bool))

@@ -7,7 +7,7 @@ from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
 from interplay.dashboard.pages.clusters.charts import MapChart, TraceChart, record_of
 from interplay.dashboard.pages.clusters.molecule import Molecule
-from interplay.dashboard.pages.clusters.scene import Scene, as_sample, features_of
+from interplay.dashboard.pages.clusters.scene import Scene, as_sample
 from interplay.engines.geometry import FEATURE_NAMES, Cluster
 from interplay.engines.geometry.search.selection import CONCENTRATED, OPTIMIZED, Sample
 
@@ -41,7 +41,7 @@ class ClusterView(View):
         self.picture.cut = app.cut
         self._trace.show(search, snapshot.reached)
         self._map.show(snapshot.sample or as_sample(isomers))
-        features = zip(FEATURE_NAMES, *features_of(cluster), strict=True)
+        features = zip(FEATURE_NAMES, cluster.fingerprint(), cluster.fingerprint(core=True), strict=True)
         self._fingerprint.rows = [
             [name, _number(whole, 3), _number(core, 3)] for name, whole, core in features
         ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 from ase import Atoms
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
@@ -76,9 +77,13 @@ class Cluster(Drawable):
         """The family, such as "icosahedral", "decahedral" or "fcc"."""
         return name_motif(self._signatures)
 
+    @cached_property
+    def _fingerprints(self) -> Floats:
+        return np.array([fingerprint(self.positions, self.potential, core) for core in (False, True)])
+
     def fingerprint(self, core: bool = False) -> Floats:
         """The 13 features of FEATURE_NAMES."""
-        return fingerprint(self.positions, self.potential, core)
+        return self._fingerprints[int(core)].copy()
 
     def to_ase(self, symbol: str | None = None) -> Atoms:
         """With the energy. The atoms are of `symbol`, else of the cluster's own elements, else argon."""
