@@ -25,7 +25,8 @@ with from_extra("spark"):
     from pyspark import Broadcast, SparkContext, cloudpickle
 
 _JOBS_IN_FLIGHT = 3
-_JOB_SECONDS = 1.0  # long beside Spark's overhead, short enough for live progress
+# Short jobs keep progress live, and long ones spread Spark's overhead.
+_SHORTEST_JOB_SECONDS, _LONGEST_JOB_SECONDS = 0.5, 2.5
 _JOB_BYTES = 2**25
 _MAX_GROWTH = 8
 _IDLE_SECONDS = 30.0
@@ -70,7 +71,7 @@ class Spark:
         self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
     ) -> Generator[Piece, None, None]:
         sketch = self._live().broadcast(cloudpickle.dumps(partial(task, shared)))
-        group, waiting = f"interplay-{uuid.uuid4()}", iter(items)
+        group, waiting, began = f"interplay-{uuid.uuid4()}", iter(items), time.monotonic()
         jobs: deque[Future[list[_Outcome]]] = deque()
         pool = ThreadPoolExecutor(_JOBS_IN_FLIGHT)
         try:
@@ -82,7 +83,7 @@ class Spark:
                     return
                 outcomes = self._await(jobs[0])
                 jobs.popleft()
-                self._shares[task] = _next_share(outcomes, n_cores)
+                self._shares[task] = _next_share(outcomes, n_cores, time.monotonic() - began)
                 yield from _pieces(outcomes)
         finally:
             if not sys.is_finalizing():  # by then Java is out of reach, and ends by itself
@@ -118,10 +119,11 @@ class Spark:
             raise InputError(_explain(error.java_exception.getMessage())) from error
 
 
-def _next_share(outcomes: Sequence[_Outcome], n_cores: int) -> int:
-    """Scale the last job to the time and the memory that a job may take."""
+def _next_share(outcomes: Sequence[_Outcome], n_cores: int, elapsed: float) -> int:
+    """Scale the last job to the memory that a job may take, and to a fifth of the time so far."""
+    job_seconds = min(max(elapsed / 5, _SHORTEST_JOB_SECONDS), _LONGEST_JOB_SECONDS)
     seconds, size = sum(each.seconds for each in outcomes), sum(len(each.pickled) for each in outcomes)
-    growth = min(_JOB_SECONDS * n_cores / max(seconds, 1e-9), _JOB_BYTES / size, _MAX_GROWTH)
+    growth = min(job_seconds * n_cores / max(seconds, 1e-9), _JOB_BYTES / size, _MAX_GROWTH)
     return math.ceil(len(outcomes) * growth / n_cores)
 
 
