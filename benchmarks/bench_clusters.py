@@ -23,7 +23,7 @@ from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.problem import Minimum
 from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
 
-SEED = 2000
+SEED = 3000
 SECONDS = 60
 ENDLESS = 10**9
 # title, file, the share of rows to reach, the sizes
@@ -36,7 +36,7 @@ ENERGY_TABLES = [
 ]
 LAI_PER_HIT = {38: 56, 75: 357, 98: 1138, 150: 115}
 RANDOM_SEARCHES = {
-    "`Portfolio(lattices=False)`": (Portfolio(lattices=False), 40),
+    "`Portfolio(lattices=False)`": (Portfolio(lattices=False), 100),
     "the same with `symmetry=False`": (Portfolio(lattices=False, symmetry=False), 20),
     "`MLSLCSS()`, the thesis's method": (MLSLCSS(), 5),
 }

@@ -18,9 +18,9 @@ from interplay.engines.geometry.search.multistart import in_reports
 from interplay.engines.geometry.search.problem import Minimum, Report, child_generators
 
 _PRESSURE = 250.0
-_AXIS_ORDERS = (1, 2, 3, 5, 5)
+_AXIS_ORDERS = (1, 2, 3, 5, 5, 5)
 _N_CONTESTANTS = 8
-_CRYSTALLINE = 0.24  # Q6 is 0.57 for fcc, about 0.3 for a decahedron and 0.1 for a glass
+_CRYSTALLINE = 0.28  # Q6 is 0.57 for fcc, about 0.3 for a decahedron and 0.1 for a glass
 _N_REVISITS = 4
 _PATIENCE = 3
 
