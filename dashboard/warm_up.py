@@ -1,5 +1,6 @@
 """Prepares a server once: compiles, or loads, every page's kernels before a visitor needs them."""
 
+import sys
 import threading
 from functools import cache
 
@@ -11,10 +12,7 @@ from interplay.engines.core.runs import drain
 
 def rehearse() -> None:
     for entry in PAGES.values():
-        try:
-            app_class = entry.load()
-        except (ImportError, AttributeError):  # TEMPORARY
-            continue
+        app_class = entry.load()
         for settings in app_class.rehearsals:
             drain(app_class(**settings).run())
 
@@ -25,6 +23,8 @@ def start_warm_up() -> threading.Thread:
 
     # Runs share the cores by turns; threads inside BLAS would only compete with them.
     threadpool_limits(1)
+    # The event loop gives up the GIL at each read and write, and then waits this long to get it back.
+    sys.setswitchinterval(0.0005)
     thread = threading.Thread(target=rehearse, name="interplay-warm-up", daemon=True)
     thread.start()
     return thread

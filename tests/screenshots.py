@@ -23,8 +23,13 @@ def save_preview(png, path):
 
 
 if __name__ == "__main__":
-    with serving([sys.executable, "-m", "interplay.cli", "serve"]) as address, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_program(playwright), args=CHROMIUM_FLAGS)
+    with (
+        serving([sys.executable, "-m", "interplay.cli", "serve"]) as address,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(
+            executable_path=chromium_program(playwright), args=CHROMIUM_FLAGS
+        )
         for key in PAGES:
             with Visitor(browser, f"{address}/app") as visitor:
                 save_preview(visitor.open(key).wait_for().picture(), STATIC / "previews" / f"{key}.webp")

@@ -1,7 +1,7 @@
 """The frame of a live page in the browser: controls, verdict, picture, tabs and transport."""
 
 import base64
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -14,11 +14,17 @@ from interplay.dashboard.assets import read_assets
 from interplay.dashboard.live.view import Reading, View
 
 
-def _hosted(content: Any, sizing_mode: str = "stretch_both") -> pn.viewable.Viewable:
+_FILL = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"font-size": "inherit"}}
+
+
+def _hosted(content: Any, **layout: Any) -> pn.viewable.Viewable:
     viewable = pn.panel(content)
-    viewable.param.update(sizing_mode=sizing_mode, margin=0, styles={"font-size": "inherit"})
-    # Else the browser reports each new axis range, size and theme colour to the server.
+    viewable.param.update(_FILL | layout)
     for pane in viewable.select(pn.pane.Bokeh):
+        # Bokeh gives each renderer two spare glyphs. No page uses them, and they are a third of its models.
+        for renderer in pane.object.renderers:
+            renderer.update(muted_glyph=None, nonselection_glyph=None)
+        # Else the browser reports each new axis range, size and theme colour to the server.
         for model in pane.object.references():
             model.syncable = isinstance(model, DataSource | Selection | Tool | Toolbar)
     return viewable
@@ -47,31 +53,36 @@ class Instrument(JSComponent):
     _stylesheets = [read_assets("theme.css", "instrument.css", "sidebar.css")]
 
     def __init__(self, view: View, **params: Any) -> None:
-        self._panels = [{title: _hosted(tab) for title, tab in tabs.items()} for tabs in view.panels]
+        self._panels = view.panels
+        self._opened: dict[str, pn.viewable.Viewable] = {}
         self.on_message: Callable[[dict[str, Any]], None] = lambda _message: None
         self.on_removed: Callable[[], None] = lambda: None
         super().__init__(
             picture=_hosted(view.picture),
-            strip=None if view.strip is None else _hosted(view.strip, "stretch_width"),
-            cards=[_hosted(pn.Column(next(iter(tabs.values())))) for tabs in self._panels],
+            strip=None if view.strip is None else _hosted(view.strip, sizing_mode="stretch_width"),
+            cards=[pn.Column(**_FILL) for _ in self._panels],
             tabs=[{"titles": list(tabs), "active": next(iter(tabs))} for tabs in self._panels],
             **params,
         )
+        self.show_tabs([])
 
     @property
     def active_tabs(self) -> list[str]:
         return [card["active"] for card in self.tabs]
 
-    def show_tabs(self, titles: Iterable[str]) -> None:
-        active = self.active_tabs
-        for title in titles:
-            for place, tabs in enumerate(self._panels):
-                if title in tabs and title != active[place]:
-                    # Hidden, not removed: a figure that Bokeh adds again keeps its old ranges.
-                    tabs[active[place]].visible, tabs[title].visible, active[place] = False, True, title
-                    if tabs[title] not in self.cards[place]:
-                        self.cards[place].append(tabs[title])
-        self.tabs = [card | {"active": title} for card, title in zip(self.tabs, active, strict=True)]
+    def show_tabs(self, titles: Collection[str]) -> None:
+        """Bring these tabs forward. A tab's figure goes to the browser when it is first shown."""
+        cards = []
+        for column, tabs, active in zip(self.cards, self._panels, self.active_tabs, strict=True):
+            wanted = next((title for title in titles if title in tabs), active)
+            if wanted not in self._opened:
+                self._opened[wanted] = _hosted(tabs[wanted])
+                column.append(self._opened[wanted])
+            for title in tabs.keys() & self._opened.keys():
+                # Hidden, not removed: a figure that Bokeh adds again keeps its old ranges.
+                self._opened[title].visible = title == wanted
+            cards.append({"titles": list(tabs), "active": wanted})
+        self.tabs = cards
 
     def show_reading(self, reading: Reading) -> None:
         legend = [key._asdict() for key in reading.legend]

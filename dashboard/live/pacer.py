@@ -42,6 +42,10 @@ class Pacer:
         self._browser_busy = False
         self._wake()
 
+    def suspend(self) -> None:
+        """Paint nothing until the browser speaks again."""
+        self._browser_busy = True
+
     def _on_load(self) -> None:
         self._loaded = True
         self._wake()

@@ -67,6 +67,10 @@ class Presenter:
         if message["type"] == "painted":
             self.pacer.acknowledge()
             return
+        if message["type"] == "leave":
+            self._player.stop()
+            self.pacer.suspend()
+            return
         if message["type"] != "hello":
             self.refusal = ""
         self._last_request = message.get("serial", 0)

@@ -88,7 +88,7 @@ function keepSession(model, view, link, alert) {
     clearTimeout(timer) // browsers ration changes of the address
     timer = setTimeout(writeAddress, 150)
   })
-  addEventListener("pagehide", () => link.send({type: "stop"}))
+  addEventListener("pagehide", () => link.send({type: "leave"}))
 
   // Loading the address with the session's id resumes the session, uploads included. If the server has
   // forgotten it, the settings in the address repeat the run.

@@ -27,7 +27,7 @@ function lessonPanel(model, link) {
       lines = lesson.algorithm.map(([, text]) =>
         h("li", {style: `padding-left: ${0.4 + text.search(/\S/) * 0.4}em`}, text.trim()),
       )
-      const setUp = () => link.send({type: "lesson", slug: lesson.slug})
+      const setUp = () => link.send({type: "lesson", slug: chooser.value})
       body.replaceChildren(
         h("h3", {}, lesson.question),
         h("button", {className: "primary", onclick: setUp}, "Set up and run"),

@@ -32,7 +32,9 @@ def cancer(tmp_path):
 @pytest.mark.parametrize("ratio", [[], ["--ratio", "Malignant=0.37"], ["--ratio", "0.3:0.45"]])
 def test_s3vm_classifies_and_keeps_the_users_table(interplay, cancer, tmp_path, ratio):
     path, truth = cancer
-    status, out, _ = interplay("s3vm", path, "--label", "diagnosis", *ratio, "--json", "--out", tmp_path / "out.csv")
+    status, out, _ = interplay(
+        "s3vm", path, "--label", "diagnosis", *ratio, "--json", "--out", tmp_path / "out.csv"
+    )
     written, given = pd.read_csv(tmp_path / "out.csv"), pd.read_csv(path)
     assert status == 0
     pd.testing.assert_frame_equal(written[given.columns], given)
@@ -42,7 +44,9 @@ def test_s3vm_classifies_and_keeps_the_users_table(interplay, cancer, tmp_path, 
 
 def test_rank_puts_the_known_drivers_of_diabetes_first(interplay, tmp_path):
     load_diabetes(as_frame=True).frame.to_csv(tmp_path / "diabetes.csv", index=False)
-    status, out, _ = interplay("rank", tmp_path / "diabetes.csv", "--target", "target", "--ignore", "age", "--json")
+    status, out, _ = interplay(
+        "rank", tmp_path / "diabetes.csv", "--target", "target", "--ignore", "age", "--json"
+    )
     ranking = json.loads(out)["ranking"]
     assert (status, len(ranking), set(ranking[:2])) == (0, 9, {"bmi", "s5"})
 

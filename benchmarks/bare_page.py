@@ -1,0 +1,25 @@
+"""The yardsticks of bench_pages_speed, for `panel serve`: the empty template, or a page's bare glyphs."""
+
+import panel as pn
+from bokeh.models import Div, Slider
+
+from interplay.dashboard.catalog import PAGES
+from interplay.dashboard.shell import template
+
+if "page" not in pn.state.session_args:
+    template(pn.Column()).servable()
+else:
+    apps = [PAGES[pn.state.session_args["page"][0].decode()].load()(seed=seed) for seed in (0, 1)]
+    snapshots = [list(app.run())[-1] for app in apps]
+    view = apps[0].make_view()
+    view.paint(snapshots[0])
+    slider, marker = Slider(start=0, end=1000, value=0, name="slider"), Div(name="marker", visible=False)
+
+    def repaint(_name: str, _old: int, value: int) -> None:
+        view.paint(snapshots[value % 2])
+        marker.text = str(value)
+
+    slider.on_change("value", repaint)
+    cards = [pn.Column(next(iter(tabs.values())), width=370, height=310) for tabs in view.panels]
+    picture = pn.Column(pn.Column(view.picture, width=650, height=540), *filter(None, [view.strip]))
+    pn.Row(pn.Column(slider, marker), picture, pn.Column(*cards)).servable()

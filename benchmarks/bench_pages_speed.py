@@ -1,0 +1,119 @@
+"""Pages in a real browser."""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.harness import Bench, Table, verdict
+from interplay.dashboard.assets import STATIC
+from interplay.dashboard.catalog import PAGES
+
+# Each resolves, to the milliseconds taken, once the change has been drawn.
+_DRAWN = "await new Promise(done => requestAnimationFrame(() => setTimeout(done))); return performance.now() - began"
+_UNTIL = """const until = (frame, test) => new Promise(done => {
+    if (test(frame.dataset)) return done()
+    new MutationObserver(() => test(frame.dataset) && done()).observe(frame, {attributes: true})
+})"""
+_SHOWN = "data => data.answered === 'true' && data.count > 0"
+_MOVE_OURS = f"""async (slider, step) => {{ {_UNTIL}
+    const began = performance.now()
+    slider.stepUp(step)
+    slider.dispatchEvent(new Event("input"))
+    await until(slider.closest(".frame"), {_SHOWN}); {_DRAWN} }}"""
+_STOP_OURS = f"""async (button) => {{ {_UNTIL}
+    const began = performance.now()
+    button.click()
+    await until(button.closest(".frame"), data => data.answered === "true"); {_DRAWN} }}"""
+_LOAD_OURS = f"async (frame) => {{ {_UNTIL}; const began = 0; await until(frame, {_SHOWN}); {_DRAWN} }}"
+_LOAD_EMPTY = f"""async () => {{ const began = 0
+    while (!window.Bokeh?.documents[0]?.is_idle) await new Promise(done => setTimeout(done, 5)); {_DRAWN} }}"""
+_MOVE_BARE = f"""async () => {{ const began = performance.now(), page = Bokeh.documents[0]
+    const changed = new Promise(done => page.get_model_by_name("marker").properties.text.change.connect(done))
+    page.get_model_by_name("slider").value += 1
+    await changed; {_DRAWN} }}"""
+
+
+def main_slider(key: str) -> Any:
+    """The first slider of a page that starts a new run."""
+    app = PAGES[key].load()()
+    sliders = (app.param[name] for name in app.common if name not in {*app.view_settings, *app.irrelevant()})
+    return next(
+        parameter for parameter in sliders if hasattr(parameter, "softbounds") and parameter.step != 0
+    )
+
+
+def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, float]:
+    page, times = visitor.page, {name: [] for name in ("load", "empty", "slide", "bare", "stop")}
+    visitor.open(key).wait_for()
+    for _ in range(repeats):
+        page.goto(f"{address}/bare_page")
+        times["empty"].append(page.evaluate(_LOAD_EMPTY))
+        times["load"].append(visitor.open(key).frame.evaluate(_LOAD_OURS))
+        times["stop"].append(page.get_by_role("button", name="Stop", exact=True).evaluate(_STOP_OURS))
+    slider = page.get_by_role("slider", name=main_slider(key).label, exact=True)
+    for move in range(2 * repeats):
+        times["slide"].append(slider.evaluate(_MOVE_OURS, (-1) ** (move + 1) * 3))
+        visitor.press("Stop")
+        time.sleep(0.5)
+    page.goto(f"{address}/bare_page?page={key}")
+    page.evaluate(_LOAD_EMPTY)
+    for _ in range(2 * repeats):
+        time.sleep(0.5)
+        times["bare"].append(page.evaluate(_MOVE_BARE))
+    return {name: median(values) for name, values in times.items()}
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    sync_playwright = bench.peer("playwright.sync_api").sync_playwright
+    from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, free_port, serving
+
+    port, repeats = free_port(), 1 if bench.quick else 5
+    files = [STATIC.parent / "app.py", Path(__file__).with_name("bare_page.py")]
+    command = [sys.executable, "-m", "panel", "serve", *files, "--address=127.0.0.1", "--log-level=error"]
+    with (
+        serving([*command, f"--allow-websocket-origin=127.0.0.1:{port}"], port) as address,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(
+            executable_path=chromium_program(playwright), args=CHROMIUM_FLAGS
+        )
+        visitor = Visitor(browser, f"{address}/app")
+        visitor.page.unroute_all()  # routing would switch the browser's cache off
+        keys = list(PAGES)[: 1 if bench.quick else None]
+        results = {key: bench.measure(key, _time_page, visitor, address, key, repeats) for key in keys}
+
+    def ratio_table(title: str, method: str, ours: str, yardstick: str, column: str) -> Table:
+        ratios = {key: times[ours] / times[yardstick] for key, times in results.items()}
+        rows = [
+            [PAGES[key].name, f"{times[ours]:.0f}", f"{times[yardstick]:.0f}", f"{ratios[key]:.2f}"]
+            for key, times in results.items()
+        ]
+        outcome = verdict("a ratio of at most 1.5 on every page", max(ratios.values()) <= 1.5)
+        return Table(title, method, ["Page", "Ours (ms)", column, "Ratio"], rows, outcome)
+
+    yield ratio_table(
+        "Slider to repaint",
+        "From a move of the page's first slider to the first drawn snapshot of the new run, on the default "
+        "example. The bare page has a Bokeh slider that repaints the same figures from stored snapshots. "
+        f"Median of {2 * repeats}, in headless Chromium without a GPU, which shares the cores with the server.",
+        "slide",
+        "bare",
+        "Bare page (ms)",
+    )
+    yield ratio_table(
+        "Warm first paint",
+        f"From navigation to the first drawn snapshot, against the same template with no content. Median of {repeats}.",
+        "load",
+        "empty",
+        "Empty page (ms)",
+    )
+    yield Table(
+        "Stopping",
+        f"From a click on Stop, just after the page opens, until the page shows that it has stopped. Median of {repeats}.",
+        ["Page", "ms"],
+        [[PAGES[key].name, f"{times['stop']:.0f}"] for key, times in results.items()],
+        verdict("at most 200 ms", max(times["stop"] for times in results.values()) <= 200),
+    )
