@@ -28,7 +28,7 @@ _STATUS = re.compile(r'"attr":"status","new":\{"type":"map","entries":(\[.*?\]\]
 
 
 class Student:
-    """A session that speaks Bokeh's protocol as the page's script does: 30 browsers would not fit the cores."""
+    """Speaks Bokeh's protocol as the page's script does: 30 browsers would not fit the cores."""
 
     def __init__(self) -> None:
         self.status: dict[str, Any] = {}
@@ -155,10 +155,10 @@ def run(bench: Bench) -> Iterator[Table]:
     middle, late, worst = np.percentile(lesson["waits"], [50, 95, 100])
     yield Table(
         "Many sessions at once",
-        f"{n_students} sessions, spread over the five pages, each set the page's first slider to a random value every "
-        f"2–5 s for {seconds} s, while two more search for 150 atoms and 150 discs. The sessions are scripts that "
-        f"speak the page's protocol; they share the {os.cpu_count()} cores with the server. Seconds from a change to "
-        "the first snapshot of its run.",
+        f"{n_students} sessions, spread over the five pages, each set the page's first slider to a random "
+        f"value every 2–5 s for {seconds} s, while two more search for 150 atoms and 150 discs. The "
+        f"sessions are scripts that speak the page's protocol; they share the {os.cpu_count()} cores with "
+        "the server. Seconds from a change to the first snapshot of its run.",
         ["Changes", "Median", "95th percentile", "Worst", "Errors", "Long searches still running"],
         [
             [
@@ -176,8 +176,9 @@ def run(bench: Bench) -> Iterator[Table]:
         first, last = bench.measure("memory", _on_fresh_server, _come_and_go, [20, 180], 40)
         yield Table(
             "Memory after sessions close",
-            "Sessions open one after another, over the five pages, wait for a snapshot and close. The server's resident "
-            "memory is read 40 s after the 20th and after the 200th, when Bokeh has discarded them.",
+            "Sessions open one after another, over the five pages, wait for a snapshot and close. The "
+            "server's resident memory is read 40 s after the 20th and after the 200th, when Bokeh has "
+            "discarded them.",
             ["After 20 (MB)", "After 200 (MB)", "Growth"],
             [[f"{first:.0f}", f"{last:.0f}", f"{last / first - 1:.1%}"]],
             verdict("growth of at most 10%", last <= 1.1 * first),

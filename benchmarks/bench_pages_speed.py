@@ -12,7 +12,8 @@ from interplay.dashboard.assets import STATIC
 from interplay.dashboard.catalog import PAGES
 
 # Each resolves, to the milliseconds taken, once the change has been drawn.
-_DRAWN = "await new Promise(done => requestAnimationFrame(() => setTimeout(done))); return performance.now() - began"
+_DRAWN = """await new Promise(done => requestAnimationFrame(() => setTimeout(done)))
+    return performance.now() - began"""
 _UNTIL = """const until = (frame, test) => new Promise(done => {
     if (test(frame.dataset)) return done()
     new MutationObserver(() => test(frame.dataset) && done()).observe(frame, {attributes: true})
@@ -31,7 +32,8 @@ _LOAD_OURS = f"async (frame) => {{ {_UNTIL}; const began = 0; await until(frame,
 _LOAD_EMPTY = f"""async () => {{ const began = 0
     while (!window.Bokeh?.documents[0]?.is_idle) await new Promise(done => setTimeout(done, 5)); {_DRAWN} }}"""
 _MOVE_BARE = f"""async () => {{ const began = performance.now(), page = Bokeh.documents[0]
-    const changed = new Promise(done => page.get_model_by_name("marker").properties.text.change.connect(done))
+    const marker = page.get_model_by_name("marker")
+    const changed = new Promise(done => marker.properties.text.change.connect(done))
     page.get_model_by_name("slider").value += 1
     await changed; {_DRAWN} }}"""
 
@@ -98,21 +100,24 @@ def run(bench: Bench) -> Iterator[Table]:
         "Slider to repaint",
         "From a move of the page's first slider to the first drawn snapshot of the new run, on the default "
         "example. The bare page has a Bokeh slider that repaints the same figures from stored snapshots. "
-        f"Median of {2 * repeats}, in headless Chromium without a GPU, which shares the cores with the server.",
+        f"Median of {2 * repeats}, in headless Chromium without a GPU, which shares the cores with the "
+        "server.",
         "slide",
         "bare",
         "Bare page (ms)",
     )
     yield ratio_table(
         "Warm first paint",
-        f"From navigation to the first drawn snapshot, against the same template with no content. Median of {repeats}.",
+        "From navigation to the first drawn snapshot, against the same template with no content. Median of "
+        f"{repeats}.",
         "load",
         "empty",
         "Empty page (ms)",
     )
     yield Table(
         "Stopping",
-        f"From a click on Stop, just after the page opens, until the page shows that it has stopped. Median of {repeats}.",
+        "From a click on Stop, just after the page opens, until the page shows that it has stopped. Median "
+        f"of {repeats}.",
         ["Page", "ms"],
         [[PAGES[key].name, f"{times['stop']:.0f}"] for key, times in results.items()],
         verdict("at most 200 ms", max(times["stop"] for times in results.values()) <= 200),

@@ -118,9 +118,10 @@ def _parser() -> argparse.ArgumentParser:
 def main(words: Sequence[str] | None = None) -> int:
     try:
         parser = _parser()
-        arguments, arguments.panel_options = parser.parse_known_args(words)
-        if arguments.panel_options and arguments.command != "serve":
-            parser.error(f"unrecognized arguments: {' '.join(arguments.panel_options)}")
+        arguments, unknown = parser.parse_known_args(words)
+        if unknown and arguments.command != "serve":
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        arguments.panel_options = unknown
         # Imported late, so that --help is instant and each command loads only its own engine.
         import_module(f"interplay.cli.{arguments.command}").run(arguments)
     except InputError as error:

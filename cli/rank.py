@@ -29,7 +29,8 @@ def run(arguments: Namespace) -> None:
         "verdict": model.verdict_,
     }
     rows = [
-        f"{row.rank:>4}  {row.score:5.3f}  {row.low:5.3f}–{row.high:5.3f}  {'*' if row.selected else ' '} {row.feature}"
+        f"{row.rank:>4}  {row.score:5.3f}  {row.low:5.3f}–{row.high:5.3f}  "
+        f"{'*' if row.selected else ' '} {row.feature}"
         for row in ranking.itertuples()
     ]
     report(arguments, facts, [model.verdict_, "", "rank  score  interval       column (* suggested)", *rows])

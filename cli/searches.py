@@ -35,21 +35,23 @@ def best_reached(states: Iterable[State]) -> State:
     return last
 
 
+def _ending(state: SearchState) -> str:
+    return state.stop_reason or "interrupted"
+
+
 def search_facts(state: SearchState, record: Record | None) -> dict[str, Any]:
     return {
         "record": record and record.value,
         "n_local_searches": state.n_local_searches,
         "seconds": state.seconds,
-        "stop_reason": state.stop_reason or "interrupted",
+        "stop_reason": _ending(state),
     }
 
 
 def search_lines(state: SearchState, value: float, record: Record | None) -> list[str]:
-    lines = [
-        f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {state.stop_reason or 'interrupted'}."
-    ]
+    lines = [f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {_ending(state)}."]
     if record:
         gap = abs(value - record.value)
         relation = "Matches" if gap <= record.tolerance else f"{gap:.3g} from"
-        lines.insert(0, f"{relation} the published record, {record.value} ({record.credit}).")
+        lines.insert(0, f"{relation} the published record, {record.value:.12g}, from {record.credit}.")
     return lines

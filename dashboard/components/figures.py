@@ -16,7 +16,7 @@ SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
 def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **options: Any) -> figure:
     """A figure that fills its card. Without labels it has no axes; with `zoom` it pans and zooms."""
     plain = not (x_label or y_label)
-    defaults = {
+    defaults: dict[str, Any] = {
         "sizing_mode": "stretch_both",
         "background_fill_color": None,
         "border_fill_color": None,

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import panel as pn
 import param
 
+from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.live.player import Player
 from interplay.dashboard.live.presenter import Presenter
 from interplay.dashboard.live.view import View
-from interplay.dashboard.display import prepare_notebook
 from interplay.engines.core.runs import Snapshot
 
 _FRAME_SETTINGS = ("lesson", "present", "hide")

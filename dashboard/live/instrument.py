@@ -13,7 +13,6 @@ from panel.custom import Child, Children, JSComponent
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.live.view import Reading, View
 
-
 _FILL = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"font-size": "inherit"}}
 
 

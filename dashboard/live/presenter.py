@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import panel as pn
 
 from interplay.dashboard.live import settings
-from interplay.engines.core import compiling
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.pacer import Pacer
 from interplay.dashboard.live.replay import replay_html
 from interplay.dashboard.live.run import describe
+from interplay.engines.core import compiling
 from interplay.engines.core.runs import Snapshot
 
 if TYPE_CHECKING:
