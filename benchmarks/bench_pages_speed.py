@@ -28,9 +28,9 @@ _STOP_OURS = f"""async (button) => {{ {_UNTIL}
     const began = performance.now()
     button.click()
     await until(button.closest(".frame"), data => data.answered === "true"); {_DRAWN} }}"""
-_LOAD_OURS = f"async (frame) => {{ {_UNTIL}; const began = 0; await until(frame, {_SHOWN}); {_DRAWN} }}"
-_LOAD_EMPTY = f"""async () => {{ const began = 0
-    while (!window.Bokeh?.documents[0]?.is_idle) await new Promise(done => setTimeout(done, 5)); {_DRAWN} }}"""
+_LOAD = f"""async () => {{ const began = 0
+    while (!window.Bokeh?.documents[0]?.is_idle) await new Promise(done => setTimeout(done, 5))
+    {_DRAWN} }}"""
 _MOVE_BARE = f"""async () => {{ const began = performance.now(), page = Bokeh.documents[0]
     const marker = page.get_model_by_name("marker")
     const changed = new Promise(done => marker.properties.text.change.connect(done))
@@ -50,10 +50,12 @@ def main_slider(key: str) -> Any:
 def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, float]:
     page, times = visitor.page, {name: [] for name in ("load", "empty", "slide", "bare", "stop")}
     visitor.open(key).wait_for()
+    time.sleep(3)  # the server's warm-up
     for _ in range(repeats):
         page.goto(f"{address}/bare_page")
-        times["empty"].append(page.evaluate(_LOAD_EMPTY))
-        times["load"].append(visitor.open(key).frame.evaluate(_LOAD_OURS))
+        times["empty"].append(page.evaluate(_LOAD))
+        times["load"].append(visitor.open(key).page.evaluate(_LOAD))
+        assert visitor.verdict.text_content(), "the page came without its first snapshot"
         times["stop"].append(page.get_by_role("button", name="Stop", exact=True).evaluate(_STOP_OURS))
     slider = page.get_by_role("slider", name=main_slider(key).label, exact=True)
     for move in range(2 * repeats):
@@ -61,7 +63,7 @@ def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, 
         visitor.press("Stop")
         time.sleep(0.5)
     page.goto(f"{address}/bare_page?page={key}")
-    page.evaluate(_LOAD_EMPTY)
+    page.evaluate(_LOAD)
     for _ in range(2 * repeats):
         time.sleep(0.5)
         times["bare"].append(page.evaluate(_MOVE_BARE))
@@ -108,7 +110,7 @@ def run(bench: Bench) -> Iterator[Table]:
     )
     yield ratio_table(
         "Warm first paint",
-        "From navigation to the first drawn snapshot, against the same template with no content. Median of "
+        "From navigation until all is drawn, the first snapshot included, against the same template with no content. Median of "
         f"{repeats}.",
         "load",
         "empty",

@@ -9,6 +9,7 @@ from interplay.dashboard.assets import STATIC, read_assets
 from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.base import LiveApp
+from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.pages.home import Home
 from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
@@ -61,19 +62,25 @@ def _argument(name: str) -> str:
     return pn.state.session_args.get(name, [b""])[-1].decode(errors="replace")
 
 
-def app_from_address(app_class: type[LiveApp]) -> LiveApp:
-    app = app_class()
+def open_from_address(app_class: type[LiveApp]) -> Instrument:
+    """Start the run that the address describes. Its first picture goes out with the page."""
+    app, refusal = app_class(), ""
     given = [name for name in app.setting_names() if name in pn.state.session_args]
     try:
         settings.assign(app, {name: _argument(name) for name in given})
     except InputError as error:
-        app.presenter.refusal = f"This link has a setting that the page cannot take. {error}"
-    app.presenter.instrument.session_id = pn.state.curdoc.session_context.id
-    return app
+        refusal = f"This link has a setting that the page cannot take. {error}"
+    app.player.step()  # and no further until the page has loaded, which a run would slow down
+    pn.state.onload(app.player.play)
+    presenter = app.presenter
+    presenter.refusal = refusal
+    presenter.instrument.session_id = pn.state.curdoc.session_context.id
+    presenter.paint()
+    return presenter.instrument
 
 
 def make_page() -> pmui.Page:
     key = _argument("page")
-    page = template(app_from_address(PAGES[key].load()).__panel__() if key in PAGES else Home(), key)
+    page = template(open_from_address(PAGES[key].load()) if key in PAGES else Home(), key)
     start_warm_up()
     return page

@@ -11,7 +11,7 @@ import param
 
 from interplay.dashboard.components.table_dialog import TableDialog
 from interplay.dashboard.components.table_preview import error_html, text_pane
-from interplay.dashboard.components.upload import Upload
+from interplay.dashboard.components.upload import FileInput
 from interplay.engines.data.limits import MAX_UPLOAD_BYTES
 from interplay.engines.data.preparing import PreparedTable, Task, guess_target, prepare_table
 from interplay.engines.data.table import Table
@@ -31,7 +31,7 @@ class TableSource(pn.viewable.Viewer):
         super().__init__(**params)
         self._task = task
         self._dialog: TableDialog | None = None
-        self._upload = Upload(
+        self._upload = FileInput(
             label="Upload a table", uploaded_label="Upload another table", variant="outlined", size="small",
             description=f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB",
             sizing_mode="stretch_width", margin=(4, 0),

@@ -10,8 +10,11 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.data.limits import MAX_UPLOAD_BYTES
 
 
-class Upload(pmui.FileInput):
-    """The Material input sends a file in chunks, but checks its size in the browser only."""
+class FileInput(pmui.FileInput):
+    """The Material input sends a file in chunks, but checks its size in the browser only.
+
+    It keeps the name of its base, by which panel-material-ui 0.14 looks up the script.
+    """
 
     max_file_size = param.Integer(MAX_UPLOAD_BYTES)
     refusal = param.String(doc="Why the latest file was not taken; empty if it was.")
@@ -48,9 +51,9 @@ class Upload(pmui.FileInput):
 
 def coordinates_upload(
     label: str, description: str, load: Callable[[bytes, str], None], refuse: Callable[[str], None]
-) -> Upload:
+) -> FileInput:
     """A button for a small file. `load` gets its bytes and name; `refuse` gets why that failed, or ""."""
-    upload = Upload(
+    upload = FileInput(
         label=label, uploaded_label=label, description=description, max_file_size=2_000_000,
         variant="outlined", size="small", sizing_mode="stretch_width", margin=(4, 0),
     )  # fmt: skip

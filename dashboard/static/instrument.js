@@ -95,6 +95,7 @@ export function render({model, view}) {
     })
   }
   if (served) keepSession(model, view, link, alert)
+  showStatus()
   model.on("after_render", () => link.send({type: "hello"}))
   return element
 }

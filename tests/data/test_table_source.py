@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from interplay.dashboard.components.table_source import TableSource
-from interplay.dashboard.components.upload import Upload
+from interplay.dashboard.components.upload import FileInput
 from tests.browser import Visitor, free_port, serving
 
 
@@ -22,7 +22,7 @@ def send(upload, chunks):
 
 
 def test_the_server_holds_no_more_than_the_limit_and_takes_the_next_file():
-    upload = Upload(max_file_size=25)
+    upload = FileInput(max_file_size=25)
     assert list(send(upload, [b"x" * 10] * 5)) == [10, 20, 0, 0, 0]
     assert upload.value is None
     assert "limit" in upload.refusal

@@ -6,7 +6,7 @@ from typing import Any
 import param
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.upload import Upload, coordinates_upload
+from interplay.dashboard.components.upload import FileInput, coordinates_upload
 from interplay.dashboard.lessons.packing import LESSONS
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
@@ -189,7 +189,7 @@ class PackingApp(LiveApp):
         }
         return {name for name, matters in relevant.items() if not matters}
 
-    def extras(self) -> list[Upload]:
+    def extras(self) -> list[FileInput]:
         return [
             coordinates_upload(
                 "Upload centres",
