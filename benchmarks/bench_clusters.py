@@ -124,7 +124,7 @@ def random_starts_table(bench: Bench) -> Table:
         ["Search", "Hits a size", *(f"LJ{n}" for n in sizes)],
         rows,
         verdict(
-            "`Portfolio(lattices=False)` at or below Lai et al.",
+            "`Portfolio(lattices=False)` at or below the first row",
             all(ours <= LAI_PER_HIT[n] for n, ours in zip(sizes, per_hit[0], strict=True)),
         ),
     )
@@ -171,8 +171,10 @@ def gains(n: int, n_seeds: int) -> list[tuple[float, float, float]]:
 
 def gain_table(bench: Bench) -> Table:
     sizes, n_seeds = ((100,), 60) if bench.quick else (range(100, 150, 5), 1000)
-    means = np.mean([bench.measure(f"gain {n}", gains, n, n_seeds) for n in sizes], axis=0)
+    outcomes = np.array([bench.measure(f"gain {n}", gains, n, n_seeds) for n in sizes])
     settings = list(product((1, 0), ("core", "whole"), SIGMAS))
+    means, theirs = outcomes.mean(axis=0), settings.index((1, "core", 0.07))
+    by_size = ", ".join(f"{gain:.2f}" for gain in outcomes[:, theirs, 0])
     return Table(
         "The gain of MLSL-CSS over multi-CSS",
         f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each N in {', '.join(map(str, sizes))}, replayed "
@@ -184,7 +186,7 @@ def gain_table(bench: Bench) -> Table:
             for setting, (a, b, hits) in zip(settings, means, strict=True)
         ],
         f"The thesis has 0.61 for n_steps = 1, the core and σ = 0.07, on N = 100–200. Here that setting has "
-        f"{means[settings.index((1, 'core', 0.07)), 0]:.2f}.",
+        f"{means[theirs, 0]:.2f}; by size, {by_size}.",
     )
 
 

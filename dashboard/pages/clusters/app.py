@@ -5,7 +5,7 @@ from typing import Any
 
 import param
 
-from interplay.dashboard.components.upload import Upload, coordinates_upload
+from interplay.dashboard.components.upload import FileInput, coordinates_upload
 from interplay.dashboard.lessons.clusters import LESSONS
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
@@ -237,7 +237,7 @@ class ClusterApp(LiveApp):
         }
         return {name for name, matters in relevant.items() if not matters}
 
-    def extras(self) -> list[Upload]:
+    def extras(self) -> list[FileInput]:
         return [
             coordinates_upload(
                 "Upload a structure",

@@ -7,7 +7,7 @@ from math import factorial, prod, sqrt
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.geometry.clusters.neighbours import FULL_SHELL, count_contacts, find_bonds
 from interplay.engines.geometry.clusters.potentials import PairPotential
 
@@ -80,7 +80,7 @@ def _harmonic_polynomials(degree: int) -> Floats:
 
 
 @cache
-def _wigner_symbols(j: int) -> tuple[Floats, Floats]:
+def _wigner_symbols(j: int) -> tuple[Ints, Floats]:
     """The triples of orders that sum to 0, and their 3j symbols (j j j; m₁ m₂ m₃) by Racah's formula."""
     triples = [m for m in product(range(-j, j + 1), repeat=3) if sum(m) == 0]
     symbols = []

@@ -61,6 +61,7 @@ class Portfolio:
 
     def _run(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:
         step, start, rng = trial
+        minima: Iterator[Minimum]
         if start is not None:
             minima = _hop(problem, start, rng)
         elif step == "lattice":

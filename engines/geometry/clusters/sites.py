@@ -133,7 +133,7 @@ def _anneal(matrix: Floats, field: Floats, n_atoms: int, noise: Floats, starts: 
         if change < least - 1e-3 and 2 * move >= n_moves:
             least = change
             for site in range(n_sites):
-                best[site] = field[site] > _TAKEN - 500
+                best[site] = field[site] > _TAKEN / 2
     return best
 
 
