@@ -56,10 +56,11 @@ def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, 
         times["empty"].append(page.evaluate(_LOAD))
         times["load"].append(visitor.open(key).page.evaluate(_LOAD))
         assert visitor.verdict.text_content(), "the page came without its first snapshot"
+        time.sleep(0.3)
         times["stop"].append(page.get_by_role("button", name="Stop", exact=True).evaluate(_STOP_OURS))
     slider = page.get_by_role("slider", name=main_slider(key).label, exact=True)
     for move in range(2 * repeats):
-        times["slide"].append(slider.evaluate(_MOVE_OURS, (-1) ** (move + 1) * 3))
+        times["slide"].append(slider.evaluate(_MOVE_OURS, (-1) ** move * 8))
         visitor.press("Stop")
         time.sleep(0.5)
     page.goto(f"{address}/bare_page?page={key}")
@@ -74,7 +75,7 @@ def run(bench: Bench) -> Iterator[Table]:
     sync_playwright = bench.peer("playwright.sync_api").sync_playwright
     from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, free_port, serving
 
-    port, repeats = free_port(), 1 if bench.quick else 5
+    port, repeats = free_port(), 1 if bench.quick else 3
     files = [STATIC.parent / "app.py", Path(__file__).with_name("bare_page.py")]
     command = [sys.executable, "-m", "panel", "serve", *files, "--address=127.0.0.1", "--log-level=error"]
     with (

@@ -4,6 +4,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from interplay.dashboard.assets import STATIC, read_assets
 from interplay.dashboard.catalog import PAGES
@@ -45,7 +46,7 @@ def template(content: Any, current: str = "") -> pmui.Page:
         f'<a href="?page={key}{theme}" aria-current="{str(key == current).lower()}">{entry.name}</a>'
         for key, entry in PAGES.items()
     )
-    return pmui.Page(
+    page = pmui.Page(
         title="Interplay",
         site_url="?page=home",
         meta_title=f"{PAGES[current].name} · Interplay" if current in PAGES else "Interplay",
@@ -55,7 +56,12 @@ def template(content: Any, current: str = "") -> pmui.Page:
         theme_config=THEME,
         busy_indicator=None,
         sx=_LAYOUT,
+        template=STATIC / "page.html",
     )
+    # Left linked to the server's own flag, every message of any session would redraw every open page.
+    with edit_readonly(page):
+        page.busy = False
+    return page
 
 
 def _argument(name: str) -> str:

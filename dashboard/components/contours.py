@@ -54,10 +54,6 @@ class Grid:
         }
 
 
-def empty_source(*columns: str) -> ColumnDataSource:
-    return ColumnDataSource({name: [] for name in columns})
-
-
 def curve_data(curves: Sequence[Curve]) -> dict[str, Any]:
     """For `multi_line`: each curve's points, colour, width and dash."""
     points, *styles = zip(*curves, strict=True) if curves else [()] * 4

@@ -1,9 +1,18 @@
 """The look that every Bokeh figure shares."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
-from bokeh.models import Legend, LegendItem, PanTool, ResetTool, WheelZoomTool
+from bokeh.models import (
+    ColumnDataSource,
+    GlyphRenderer,
+    Legend,
+    LegendItem,
+    PanTool,
+    ResetTool,
+    WheelZoomTool,
+)
 from bokeh.plotting import figure
 
 # Okabe and Ito's colours, which colour-blind readers tell apart. All show on light and on dark.
@@ -42,12 +51,27 @@ def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **o
     return plot
 
 
-def add_legend(plot: figure, entries: Mapping[str, Any], **options: Any) -> Legend:
-    """A line of keys above a chart: a renderer, or a list of them, for each label."""
-    items = [
-        LegendItem(label=label, renderers=renderers if isinstance(renderers, list) else [renderers])
-        for label, renderers in entries.items()
-    ]
+def empty_source(*columns: str) -> ColumnDataSource:
+    return ColumnDataSource({name: [] for name in columns})
+
+
+def add_legend(plot: figure, entries: Mapping[str, Any], from_data: bool = False, **options: Any) -> Legend:
+    """A line of keys above a chart: a renderer, or a list of them, for each label.
+
+    Bokeh lays a page out anew whenever the data behind a key changes. So keys stand for still copies of
+    their renderers, unless their looks come `from_data`.
+    """
+
+    def still(renderer: GlyphRenderer) -> GlyphRenderer:
+        nowhere = ColumnDataSource({name: [math.nan] for name in renderer.data_source.data})
+        return plot.add_glyph(nowhere, renderer.glyph)
+
+    items = []
+    for label, entry in entries.items():
+        renderers = entry if isinstance(entry, list) else [entry]
+        items.append(
+            LegendItem(label=label, renderers=renderers if from_data else list(map(still, renderers)))
+        )
     legend = Legend(
         items=items,
         orientation="horizontal",

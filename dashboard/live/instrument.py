@@ -93,6 +93,12 @@ class Instrument(JSComponent):
     def _handle_msg(self, data: dict[str, Any]) -> None:
         self.on_message(data)
 
+    @classmethod
+    def _patch_datamodel_ref(cls, model: Any, ref: str) -> None:
+        """Once only: Panel would walk through every figure on each change of status, for 30 ms a time."""
+        if not model.tags:
+            super()._patch_datamodel_ref(model, ref)
+
     def _cleanup(self, root: Any = None) -> None:
         """Panel calls this when a session ends, and when a notebook cell's output is cleared."""
         super()._cleanup(root)

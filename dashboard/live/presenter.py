@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 REPLAY = "Replay of this run (HTML)"
 # A quick run ends within this, so a moving slider shows results and not a flicker of starting states.
-_GRACE_SECONDS = 0.03
+_GRACE_SECONDS = 0.008
 
 
 class Presenter:

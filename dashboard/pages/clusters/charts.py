@@ -12,6 +12,7 @@ from interplay.dashboard.components.figures import (
     GREY,
     ORANGE,
     add_legend,
+    empty_source,
     for_a_cell,
     make_figure,
 )
@@ -74,7 +75,7 @@ class MapChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure("Fingerprint, first principal axis", "Second axis")
-        self.seeds = ColumnDataSource({name: [] for name in ("x", "y", "energy", "marker", "colour")})
+        self.seeds = empty_source("x", "y", "energy", "marker", "colour")
         self._winners = ColumnDataSource({"x": [], "y": []})
         style = {"size": 7, "line_width": 1.6, "alpha": 0.9}
         seeds = plot.scatter("x", "y", marker="marker", color="colour", source=self.seeds, **style)
@@ -88,7 +89,9 @@ class MapChart:
             for marker, colour in _MARKS
         )
         self._legend = add_legend(
-            plot, {"selected": selected, "pruned": pruned, "isomer": selected, "ends lowest": winners}
+            plot,
+            {"selected": selected, "pruned": pruned, "isomer": selected, "ends lowest": winners},
+            from_data=True,
         )
         plot.add_tools(
             TapTool(renderers=[seeds], mode="replace", visible=False),

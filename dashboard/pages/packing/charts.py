@@ -16,7 +16,16 @@ from bokeh.models import (
 from bokeh.plotting import figure
 
 from interplay.dashboard.assets import read_assets
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED, add_legend, for_a_cell, make_figure
+from interplay.dashboard.components.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    add_legend,
+    empty_source,
+    for_a_cell,
+    make_figure,
+)
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import Packing, PackingResult
@@ -27,10 +36,6 @@ from interplay.engines.geometry.search.mbh import HoppingState
 GALLERY_COLUMNS, GALLERY_ROWS = 4, 3
 _CELL = np.array([2.5, -2.75])
 _MOVING = "#b9c2cd"
-
-
-def _source(*columns: str) -> ColumnDataSource:
-    return ColumnDataSource({name: [] for name in columns})
 
 
 def _xy(points: Floats, suffix: str = "") -> dict[str, Any]:
@@ -50,7 +55,7 @@ def _discs(centers: Floats, radii: Floats, kinds: list[str]) -> dict[str, Any]:
 
 
 def _disc_source() -> ColumnDataSource:
-    return _source("x", "y", "radius", "colour", "kind")
+    return empty_source("x", "y", "radius", "colour", "kind")
 
 
 class PackingChart:
@@ -59,8 +64,8 @@ class PackingChart:
     def __init__(self) -> None:
         plot = self.figure = make_figure(zoom=True, match_aspect=True)
         self.discs = _disc_source()
-        self._wall, self._rattlers = _source("x", "y"), _source("x", "y", "radius")
-        self._edges = _source("x0", "y0", "x1", "y1")
+        self._wall, self._rattlers = empty_source("x", "y"), empty_source("x", "y", "radius")
+        self._edges = empty_source("x0", "y0", "x1", "y1")
         wall = plot.patch(
             "x", "y", source=self._wall, fill_color=GREY, fill_alpha=0.12, line_color=GREY, line_width=2
         )
@@ -84,12 +89,12 @@ class PackingChart:
         )
         for axis_range in (plot.x_range, plot.y_range):
             axis_range.update(renderers=[wall], range_padding=0.03)
-        self._corners = _source("disc", "x", "y")
+        self._corners = empty_source("disc", "x", "y")
         self._shown: Packing | None = None
         self._explain_on_hover(discs)
 
     def _explain_on_hover(self, discs: GlyphRenderer) -> None:
-        plot, hull, center = self.figure, _source("x", "y"), _source("x", "y")
+        plot, hull, center = self.figure, empty_source("x", "y"), empty_source("x", "y")
         plot.patch(
             "x",
             "y",
@@ -146,7 +151,11 @@ class PackingChart:
 
     def allow_dragging(self) -> ColumnDataSource:
         """Make the mouse carry discs in place of panning. The source tells where one was dropped."""
-        plot, carried, dropped = self.figure, _source("disc", "x", "y", "radius"), _source("disc", "x", "y")
+        plot, carried, dropped = (
+            self.figure,
+            empty_source("disc", "x", "y", "radius"),
+            empty_source("disc", "x", "y"),
+        )
         plot.remove_tools(*plot.select(PanTool))
         plot.circle("x", "y", "radius", source=carried, fill_color=GREEN, fill_alpha=0.75, line_color=OUTLINE)
         carry = CustomJS(
@@ -165,8 +174,12 @@ class TrialsChart:
         plot = self.figure = make_figure(
             "Local searches", "Radius", x_range=Range1d(0, 1), y_range=Range1d(0, 1)
         )
-        self._trials, self._ended, self._cut = _source("x0", "x", "y"), _source("x", "y"), _source("x", "y")
-        self._record = _source("x", "y")
+        self._trials, self._ended, self._cut = (
+            empty_source("x0", "x", "y"),
+            empty_source("x", "y"),
+            empty_source("x", "y"),
+        )
+        self._record = empty_source("x", "y")
         record = plot.line("x", "y", source=self._record, color=GREEN, line_dash="dashed", line_width=1.5)
         bars = plot.segment("x0", "y", "x", "y", source=self._trials, color=BLUE, line_width=3, alpha=0.7)
         ended = plot.scatter("x", "y", source=self._ended, color=BLUE, size=6)
@@ -203,8 +216,8 @@ class GalleryChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure(match_aspect=True)
-        self._discs, self._labels = _disc_source(), _source("x", "y", "text")
-        self._mark = _source("x", "y")
+        self._discs, self._labels = _disc_source(), empty_source("x", "y", "text")
+        self._mark = empty_source("x", "y")
         middle, size = (
             _CELL * (GALLERY_COLUMNS - 1, GALLERY_ROWS - 1) / 2,
             abs(_CELL) * (GALLERY_COLUMNS, GALLERY_ROWS),

@@ -9,7 +9,6 @@ from bokeh.core.properties import field, value
 from bokeh.models import FactorRange, HoverTool, Label, Range1d, Span
 from bokeh.plotting import figure
 
-from interplay.dashboard.components.contours import empty_source
 from interplay.dashboard.components.figures import (
     BLUE,
     GREEN,
@@ -18,6 +17,7 @@ from interplay.dashboard.components.figures import (
     RED,
     SERIES,
     add_legend,
+    empty_source,
     make_figure,
 )
 from interplay.engines.ranking import COBAS, MSECurves
@@ -97,7 +97,7 @@ class CurvesChart:
         )
         plot.add_layout(self._count)
         plot.add_layout(self._label)
-        add_legend(plot, {"": lines}, nrows=2).items[0].label = field("name")
+        add_legend(plot, {"": lines}, from_data=True, nrows=2).items[0].label = field("name")
         plot.xaxis.ticker.min_interval = 1
         self._shown: MSECurves | None = None
 

@@ -1,7 +1,6 @@
 """The charts of a semi-supervised fit, for the page and as plain functions."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from bokeh.models import DataRange1d, Label, LinearAxis, NumeralTickFormatter
@@ -9,8 +8,15 @@ from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from interplay.dashboard.components.contours import add_curves, curve_data, empty_source
-from interplay.dashboard.components.figures import GREEN, GREY, add_legend, make_figure
+from interplay.dashboard.components.contours import add_curves, curve_data
+from interplay.dashboard.components.figures import (
+    GREEN,
+    GREY,
+    add_legend,
+    empty_source,
+    for_a_cell,
+    make_figure,
+)
 from interplay.dashboard.pages.s3vm.board import Dataset, lay_out
 from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, Filmstrip, Picture, colour_of
 from interplay.dashboard.pages.s3vm.scene import RATIOS, Scene, Step, iter_ratings, iter_scenes
@@ -132,40 +138,35 @@ def boundary_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
     """Fit a copy of the estimator, and draw its decision surface with the supervised boundary dashed."""
     scene, chart = _fit(estimator, X, y), Picture()
     chart.show(scene.board, scene.stage, scene.film[0])
-    return _for_a_cell(chart, 400)
+    return for_a_cell(chart.figure, 400)
 
 
 def filmstrip_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
     """Fit a copy of the estimator, and draw the stages of its annealing."""
     scene, chart = _fit(estimator, X, y), Filmstrip()
     chart.show(scene.board, scene.film)
-    return _for_a_cell(chart, 170)
+    return for_a_cell(chart.figure, 170)
 
 
 def steps_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
     """Fit a copy of the estimator, and draw the objective and the flipped labels of each step."""
     chart = StepsChart()
     chart.show(_fit(estimator, X, y).steps)
-    return _for_a_cell(chart, 300)
+    return for_a_cell(chart.figure, 300)
 
 
 def dual_chart(iterate: Iterate) -> figure:
     """The dual and the cuts of one of a snapshot's `iterates`, from `labelling="cutting_plane"`."""
     chart = DualChart()
     chart.show(iterate if iterate.cuts else None)
-    return _for_a_cell(chart, 300)
+    return for_a_cell(chart.figure, 300)
 
 
 def ratio_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
     """The estimator's cross-validated error against r."""
     chart = RatioChart()
     chart.show(drain(iter_ratings(_fit(estimator, X, y))))
-    return _for_a_cell(chart, 300)
-
-
-def _for_a_cell(chart: Any, height: int) -> figure:
-    chart.figure.update(sizing_mode="stretch_width", height=height)
-    return chart.figure
+    return for_a_cell(chart.figure, 300)
 
 
 def draw(result: BaseS3VM) -> figure | None:

@@ -7,8 +7,8 @@ import numpy as np
 from bokeh.models import Title
 from bokeh.plotting import figure
 
-from interplay.dashboard.components.contours import add_curves, box_figure, curve_data, empty_source
-from interplay.dashboard.components.figures import GREY, SERIES
+from interplay.dashboard.components.contours import add_curves, box_figure, curve_data
+from interplay.dashboard.components.figures import GREY, SERIES, empty_source
 from interplay.dashboard.pages.s3vm.board import GRID, HALF_SIZE, Board
 from interplay.dashboard.pages.s3vm.scene import Stage
 from interplay.engines.core.arrays import Floats, Ints

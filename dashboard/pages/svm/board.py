@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from interplay.dashboard.components.contours import (
-    Curve,
-    Grid,
-    add_curves,
-    box_figure,
-    curve_data,
-    empty_source,
-)
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED
+from interplay.dashboard.components.contours import Curve, Grid, add_curves, box_figure, curve_data
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, empty_source
 from interplay.dashboard.live.view import Key
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.lecture.kmeans import Clustering

@@ -8,8 +8,16 @@ from bokeh.models import Legend, LegendItem
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.contours import empty_source
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, make_figure
+from interplay.dashboard.components.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    empty_source,
+    for_a_cell,
+    make_figure,
+)
 from interplay.dashboard.pages.svm.board import Board
 from interplay.dashboard.pages.svm.dragging import Position
 from interplay.dashboard.pages.svm.frames import State
@@ -23,12 +31,6 @@ from interplay.engines.svm.lecture.kmeans import Clustering
 def _legend(plot: figure, renderers: dict[str, Any]) -> None:
     items = [LegendItem(label=label, renderers=[renderer]) for label, renderer in renderers.items()]
     plot.add_layout(Legend(items=items, background_fill_alpha=0, border_line_alpha=0, label_text_color=GREY))
-
-
-def _sized(plot: figure) -> figure:
-    """Outside a card there is no height to fill."""
-    plot.update(sizing_mode="fixed", width=560, height=420)
-    return plot
 
 
 class ValuesChart:
@@ -62,7 +64,7 @@ def values_chart(snapshots: Sequence[State]) -> figure:
     """How the primal and dual values meet, from `list(model.iter_fit(X, y))`."""
     chart = ValuesChart()
     chart.show(snapshots)
-    return _sized(chart.figure)
+    return for_a_cell(chart.figure)
 
 
 def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> figure:
@@ -73,14 +75,14 @@ def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> figure:
     low, high = points.min(axis=0), points.max(axis=0)
     board = Board(tuple((low + high) / 2), (0.58 * (high - low).max(),) * 2)
     board.show(points, (np.asarray(y) == model.classes_[1]).astype(int), model.solutions_[0])
-    return _sized(board.figure)
+    return for_a_cell(board.figure)
 
 
 def kkt_chart(point: Position, target: Position, region: str = "convex") -> figure:
     """Whether a point meets the KKT conditions for being the region's nearest to the target."""
     picture = NearestPoint()
     picture.show(REGIONS[region], target, point)
-    return _sized(picture.figure)
+    return for_a_cell(picture.figure)
 
 
 def draw(model: PairwiseSVM) -> figure | None:

@@ -3,15 +3,8 @@
 import numpy as np
 from bokeh.models import Title
 
-from interplay.dashboard.components.contours import (
-    Curve,
-    Grid,
-    add_curves,
-    box_figure,
-    curve_data,
-    empty_source,
-)
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED
+from interplay.dashboard.components.contours import Curve, Grid, add_curves, box_figure, curve_data
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, empty_source
 from interplay.dashboard.pages.svm.dragging import Position
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.lecture.kkt import KKTCheck, Region, check_kkt

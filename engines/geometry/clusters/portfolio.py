@@ -13,7 +13,7 @@ from interplay.engines.geometry.clusters.css import QUICK, THOROUGH, Descent, sm
 from interplay.engines.geometry.clusters.fingerprint import FEATURE_NAMES
 from interplay.engines.geometry.clusters.lattices import grow_on_lattice
 from interplay.engines.geometry.clusters.problem import ClusterProblem, ball_radius, scatter
-from interplay.engines.geometry.search.driver import _keep_if_distinct
+from interplay.engines.geometry.search.driver import keep_if_distinct
 from interplay.engines.geometry.search.multistart import in_reports
 from interplay.engines.geometry.search.problem import Minimum, Report, child_generators
 
@@ -56,7 +56,7 @@ class Portfolio:
             for report in executor.stream(self._run, problem, trials):
                 yield report
                 for minimum in report.minima:
-                    _keep_if_distinct(lowest, minimum, problem.resolution)
+                    keep_if_distinct(lowest, minimum, problem.resolution)
             revisited = [lowest[int(len(lowest) * draw**2)].point for draw in rng.random(_N_REVISITS)]
 
     def _run(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:

@@ -50,7 +50,7 @@ class SearchState(Snapshot):
     detail: Any
 
 
-def _keep_if_distinct(lowest: list[Minimum], minimum: Minimum, resolution: float) -> None:
+def keep_if_distinct(lowest: list[Minimum], minimum: Minimum, resolution: float) -> None:
     place = bisect.bisect(lowest, minimum.value, key=lambda kept: kept.value)
     neighbours = lowest[max(0, place - 1) : place + 1]
     if math.isfinite(minimum.value) and all(
@@ -83,7 +83,7 @@ def follow(reports: Iterator[Report], budget: Budget, resolution: float) -> Iter
             n_local_searches += 1
             n_evaluations += minimum.n_evaluations
             latest.append(minimum.value)
-            _keep_if_distinct(lowest, minimum, resolution)
+            keep_if_distinct(lowest, minimum, resolution)
             if lowest and lowest[0] is minimum:
                 improvements += ((n_local_searches, minimum.value),)
             if budget.target is not None and minimum.value <= budget.target + resolution:
