@@ -173,11 +173,11 @@ def run(bench: Bench) -> Iterator[Table]:
         verdict("no error, and a 95th percentile under 1 s", late < 1 and not lesson["errors"]),
     )
     if not bench.quick:
-        first, last = bench.measure("memory", _on_fresh_server, _come_and_go, [20, 180], 40)
+        first, last = bench.measure("memory", _on_fresh_server, _come_and_go, [20, 180], 10)
         yield Table(
             "Memory after sessions close",
             "Sessions open one after another, over the five pages, wait for a snapshot and close. The "
-            "server's resident memory is read 40 s after the 20th and after the 200th, when Bokeh has "
+            "server's resident memory is read 10 s after the 20th and after the 200th, when Bokeh has "
             "discarded them.",
             ["After 20 (MB)", "After 200 (MB)", "Growth"],
             [[f"{first:.0f}", f"{last:.0f}", f"{last / first - 1:.1%}"]],

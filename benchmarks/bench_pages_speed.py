@@ -111,7 +111,8 @@ def run(bench: Bench) -> Iterator[Table]:
     )
     yield ratio_table(
         "Warm first paint",
-        "From navigation until all is drawn, the first snapshot included, against the same template with no content. Median of "
+        "From navigation until all is drawn, the first snapshot included, against the same template with no "
+        "content. Median of "
         f"{repeats}.",
         "load",
         "empty",

@@ -34,6 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
             f"--address={address}",
             f"--port={port}",
             "--log-level=warning",
+            "--check-unused-sessions=2000",
             *origins,
             *arguments.panel_options,
         ]

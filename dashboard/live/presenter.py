@@ -70,6 +70,7 @@ class Presenter:
         if message["type"] == "leave":
             self._player.stop()
             self.pacer.suspend()
+            pn.state.curdoc.session_context.session.request_expiration()
             return
         if message["type"] != "hello":
             self.refusal = ""
