@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import panel as pn
 import param
 
-from interplay.dashboard.display import prepare_notebook
+from interplay.dashboard.display import before_cell_reruns, prepare_notebook
 from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.live.player import Player
 from interplay.dashboard.live.presenter import Presenter
@@ -128,5 +128,6 @@ class LiveApp(pn.viewable.Viewer):
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         prepare_notebook()
+        before_cell_reruns(self.player.stop)
         self.presenter.instrument.param.update(sizing_mode="stretch_width", height=680)
         return super()._repr_mimebundle_(include, exclude)

@@ -100,7 +100,7 @@ class Instrument(JSComponent):
             super()._patch_datamodel_ref(model, ref)
 
     def _cleanup(self, root: Any = None) -> None:
-        """Panel calls this when a session ends, and when a notebook cell's output is cleared."""
+        """Panel calls this when a session ends."""
         super()._cleanup(root)
         if not self._models:
             self.on_removed()

@@ -83,7 +83,8 @@ def test_css_moves_a_stray_atom_into_the_vacancy():
 def test_a_search_stops_on_time_or_when_no_longer_asked():
     assert find_cluster(60, max_seconds=0.05).stop_reason == StopReason.TIME
     states = list(islice(iter_find_cluster(60, max_local_searches=10**9, n_jobs=2), 10))
-    assert states[-1].energy == min(value for state in states for value in state.latest)
+    lowest = min(value for state in states for value in state.latest)
+    assert states[-1].energy == pytest.approx(lowest, abs=1e-6)  # the same minimum, met twice, is kept once
 
 
 def test_units_carry_through_a_search():

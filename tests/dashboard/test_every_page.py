@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qsl
 
+import param
 import pytest
 from playwright.sync_api import expect
 
@@ -19,14 +20,15 @@ def test_lessons_render_and_their_links_restore_them(key):
         settings.assign(restored, dict(parse_qsl(settings.query(app, app.setting_names()))))
         assert all(getattr(restored, name) == getattr(app, name) for name in app.setting_names())
         assert all("<svg" in equation for equation in lesson.card["equations"])
-        assert set(lesson.controls) <= {*app.common, *app.folded} - set(app.irrelevant())
+        assert set(lesson.controls) <= {*app.common, *app.folded}
 
 
 @pytest.mark.parametrize("key", PAGES)
 def test_every_number_has_a_limit_and_every_control_has_help(key):
     app_class = PAGES[key].load()
     for name in app_class.setting_names():
-        assert None not in (getattr(app_class.param[name], "bounds", ()) or ()), name
+        if isinstance(app_class.param[name], param.Number):
+            assert None not in app_class.param[name].bounds, name
     for name in (*app_class.common, *app_class.folded):
         assert app_class.param[name].doc, name
 

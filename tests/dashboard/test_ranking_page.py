@@ -96,7 +96,7 @@ def test_fitted_rankers_draw_themselves():
     assert draw(COBAS()) is None
     assert set(draw(RReliefF().fit(X, y)).y_range.factors) == set(X)
     model = COBAS().fit(X, y)
-    assert np.array_equal(fit_chart(model).renderers[-1].data_source.data["y"], model.held_out_.predicted)
+    assert np.array_equal(fit_chart(model).renderers[1].data_source.data["y"], model.held_out_.predicted)
 
 
 def test_every_slider_changes_the_picture(visitor):
