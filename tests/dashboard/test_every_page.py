@@ -25,12 +25,12 @@ def test_lessons_render_and_their_links_restore_them(key):
 
 @pytest.mark.parametrize("key", PAGES)
 def test_every_number_has_a_limit_and_every_control_has_help(key):
-    app_class = PAGES[key].load()
-    for name in app_class.setting_names():
-        if isinstance(app_class.param[name], param.Number):
-            assert None not in app_class.param[name].bounds, name
-    for name in (*app_class.common, *app_class.folded):
-        assert app_class.param[name].doc, name
+    app = PAGES[key].load()()
+    for name in app.setting_names():
+        if isinstance(app.param[name], param.Number):
+            assert None not in app.param[name].bounds, name
+    for name in (*app.common, *app.folded):
+        assert app.param[name].doc, name
 
 
 @pytest.mark.parametrize("key", PAGES)
