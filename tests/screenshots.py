@@ -4,7 +4,7 @@ import io
 import sys
 from pathlib import Path
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageOps
 from playwright.sync_api import sync_playwright
 
 from interplay.dashboard.assets import STATIC
@@ -16,7 +16,7 @@ README_PICTURE = Path(__file__).parent.parent / "docs" / "images" / "dashboard.p
 
 
 def save_preview(png, path):
-    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image = ImageOps.crop(Image.open(io.BytesIO(png)).convert("RGB"), 4)  # without the card's edge
     image = image.crop(ImageChops.invert(image).getbbox())
     image.thumbnail((480, 480))
     image.save(path, quality=85)

@@ -8,6 +8,7 @@ from contextlib import suppress
 import panel as pn
 
 FRAME_SECONDS = 1 / 15
+_POLL_SECONDS = 0.5
 
 
 class Pacer:
@@ -31,6 +32,10 @@ class Pacer:
         if urgent or not self._wanted:
             self._wanted = True
             self._wake()
+
+    def request_later(self) -> None:
+        if self._loop:
+            self._loop.call_later(_POLL_SECONDS, self.request)
 
     def hurry(self, within: float = 0.0) -> None:
         """Answer the user, whatever the browser is still painting."""

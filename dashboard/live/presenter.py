@@ -146,6 +146,8 @@ class Presenter:
                 self._paint_error = ""
             except Exception as error:
                 self._paint_error = describe(error)
+        if player.playing and snapshot is self._shown:
+            self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
         self._n_frames += 1
         self.instrument.downloads = [*self._app.downloads(), REPLAY] if snapshot else []
