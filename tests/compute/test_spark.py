@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -137,34 +136,32 @@ def test_searches_find_the_same_on_spark(spark):
     assert there.improvements == pytest.approx(np.array(here.improvements))
 
 
-@contextmanager
-def cancelling(spark):
-    """What happens inside must cut a job short, and leave none running."""
-    tracker = spark.context.statusTracker()
-    first = spark.context._jsc.sc().dagScheduler().numTotalJobs() - 3
-    yield
-    jobs = range(first, first + 50)
-    wait_until(lambda: any(job and job.status == "FAILED" for job in map(tracker.getJobInfo, jobs)), 30)
-    wait_until(lambda: not tracker.getActiveJobsIds(), 30)
-
-
-def test_the_page_ranks_on_the_owners_master_and_its_stop_cancels_the_jobs(spark, monkeypatch):
+def test_the_page_ranks_on_the_owners_master_and_its_stop_leaves_no_job(spark, monkeypatch):
     monkeypatch.setenv("INTERPLAY_SPARK", LOCAL)
     app = RankingApp(solver="pyomo", back_end="spark", n_pairs=5000, n_rows=60, n_features=5)
+    before = set(threading.enumerate())
     app.player.start(paced=False)
     run = app.player.run
+    workers = [thread for thread in set(threading.enumerate()) - before if thread.name == "interplay-run"]
+    assert workers
     wait_until(lambda: run.error or (run.history and run.history.kept[-1][1].votes.n_solved))
     assert run.error is None
-    with cancelling(spark):
-        run.stop()
+    run.stop()
+    wait_until(lambda: set(workers).isdisjoint(threading.enumerate()), 60)
+    wait_until(lambda: not spark.context.statusTracker().getActiveJobsIds(), 30)
+    assert run.history.kept[-1][1].votes.n_solved < 5000
 
 
 def test_closing_an_endless_stream_cancels_its_jobs(spark):
     pauses = itertools.chain([0] * 6, itertools.repeat(60))  # three quick jobs, then slow ones
     pieces = spark.stream(lambda _, pause: [time.sleep(pause)], None, pauses)
     list(itertools.islice(pieces, 5))
-    with cancelling(spark):
-        pieces.close()
+    tracker = spark.context.statusTracker()
+    first = spark.context._jsc.sc().dagScheduler().numTotalJobs() - 3
+    pieces.close()
+    jobs = range(first, first + 50)
+    wait_until(lambda: any(job and job.status == "FAILED" for job in map(tracker.getJobInfo, jobs)), 30)
+    wait_until(lambda: not tracker.getActiveJobsIds(), 30)
 
 
 def test_workers_that_lack_a_package_are_explained(spark):

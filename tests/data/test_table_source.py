@@ -81,8 +81,8 @@ def test_a_user_answers_what_is_ambiguous_and_names_stay_text(browser, table_ser
     choose("Unlabelled rows", "Marked 0")
     expect(page.get_by_text("3 of 4 rows are labelled")).to_be_visible()
     choose("Leave out", "size")
-    page.keyboard.press("Escape")
     expect(page.locator("th.unused")).to_have_text("size")
+    page.mouse.click(5, 5)  # closes the menu
     visitor.press("Use this table")
     expect(page.locator(".accepted pre")).to_have_text(f"['{name}'] [1, -1, nan, 1]")
     page.close()
