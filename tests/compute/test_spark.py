@@ -183,10 +183,13 @@ def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_same_ranking(java, t
         expected = model.fit(X, y).scores_
         wait_until(lambda: n_executors(executor.context) == 2)
 
+        tracker, killed = executor.context.statusTracker(), False
         for snapshot in model.set_params(spark=cluster.url).iter_fit(X, y):
-            if snapshot.step == "invert" and snapshot.n_solved == 10:
-                assert executor.context.statusTracker().getActiveJobsIds()
+            # Between two jobs none is active, so take the first moment at which one is.
+            if not killed and snapshot.step == "invert" and snapshot.n_solved and tracker.getActiveJobsIds():
                 doomed.kill()
+                killed = True
+        assert killed
         wait_until(lambda: n_executors(executor.context) == 1)
         executor.context.stop()
         with pytest.raises(InputError, match="has ended"):
