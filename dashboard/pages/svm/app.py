@@ -185,8 +185,7 @@ class SVMApp(LiveApp):
         elif len(rows) < MAX_POINTS:
             self.points = [*rows, [*_rounded(position, 2), "AB".index(self.tool)]]
         else:
-            self.presenter.refusal = f"The page takes up to {MAX_POINTS} points."
-            self.repaint()
+            self.presenter.refuse(f"The page takes up to {MAX_POINTS} points.")
 
     def grab_point(self, position: Position) -> Move | None:
         rows, hit = self._rows(), self._row_at(position)
