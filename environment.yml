@@ -19,7 +19,6 @@ dependencies:
   - openjdk>=17,<22
   - pandas>=3.0
   - panel>=1.9
-  - panel-material-ui>=0.14
   - pyarrow>=17
   - pyomo>=6.9
   - pyspark>=4

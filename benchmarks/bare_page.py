@@ -4,10 +4,10 @@ import panel as pn
 from bokeh.models import Div, Slider
 
 from interplay.dashboard.catalog import PAGES
-from interplay.dashboard.shell import template
+from interplay.dashboard.shell import serve
 
 if "page" not in pn.state.session_args:
-    template(pn.Column()).servable()
+    serve(pn.Column())
 else:
     apps = [PAGES[pn.state.session_args["page"][0].decode()].load()(seed=seed) for seed in (0, 1)]
     snapshots = [list(app.run())[-1] for app in apps]

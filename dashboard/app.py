@@ -1,5 +1,5 @@
 """The file for `panel serve`. It runs once for each visitor."""
 
-from interplay.dashboard.shell import make_page
+from interplay.dashboard.shell import serve_address
 
-make_page().servable()
+serve_address()

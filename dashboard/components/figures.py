@@ -4,22 +4,44 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from bokeh.core.properties import value
 from bokeh.models import (
     ColumnDataSource,
     GlyphRenderer,
+    Label,
     Legend,
     LegendItem,
+    LinearAxis,
     PanTool,
     ResetTool,
     WheelZoomTool,
 )
 from bokeh.plotting import figure
 
+from interplay.dashboard.assets import read_assets
+
 # Okabe and Ito's colours, which colour-blind readers tell apart. All show on light and on dark.
 BLUE, ORANGE, GREEN, PINK = "#1f83c4", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 GREY = "#8b95a3"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
+TEXT = {"text_color": "#778292", "text_font_size": "0.9em"}
+"""The look of words in a figure."""
+
+_STYLE = read_assets("theme.css", "figure.css")
+_LEGEND_STYLE = """
+.bk-entries { row-gap: 0 !important }
+.bk-label { font-size: 0.85em !important; color: var(--ink) !important }
+"""
+_AXIS = {
+    "axis_label_text_font_style": "normal",
+    "axis_label_text_font_size": "0.92em",
+    "major_label_text_font_size": "0.85em",
+    "axis_line_color": None,
+    "major_tick_line_color": None,
+    "minor_tick_line_color": None,
+    "major_tick_out": 0,
+}
 
 
 def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **options: Any) -> figure:
@@ -33,10 +55,10 @@ def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **o
         "toolbar_location": "right" if zoom else None,
         "toolbar_inner": True,
         "tools": [],
-        "stylesheets": [":host { font-size: inherit }"],  # so that presentation mode reaches the labels
+        "stylesheets": [_STYLE],
     }
     if plain:
-        defaults |= {"x_axis_type": None, "y_axis_type": None, "min_border": 0}
+        defaults |= {"x_axis_type": None, "y_axis_type": None, "min_border": 1}  # Bokeh never clears the edge
     plot = figure(**defaults | options)
     plot.toolbar.update(logo=None, autohide=True, stylesheets=[":host { background: none !important }"])
     if zoom:
@@ -45,10 +67,27 @@ def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **o
         plot.toolbar.active_scroll = wheel
     for axes, label in ((plot.xaxis, x_label), (plot.yaxis, y_label)):
         for axis in axes:
-            axis.update(
-                axis_label=label or None, axis_label_text_font_style="normal", minor_tick_line_color=None
-            )
+            axis.update(axis_label=label or None, **_AXIS)
     return plot
+
+
+def add_right_axis(plot: figure, range_name: str) -> None:
+    plot.add_layout(LinearAxis(y_range_name=range_name, **_AXIS), "right")
+
+
+def add_label(plot: figure, **options: Any) -> Label:
+    label = Label(**TEXT | options)
+    plot.add_layout(label)
+    return label
+
+
+def add_texts(plot: figure, **options: Any) -> ColumnDataSource:
+    source = empty_source("x", "y", "text")
+    # Unlike labels, glyphs take no font from the style sheet.
+    plot.text(
+        "x", "y", "text", source=source, text_font=value("Roboto, system-ui, sans-serif"), **TEXT | options
+    )
+    return source
 
 
 def empty_source(*columns: str) -> ColumnDataSource:
@@ -82,10 +121,9 @@ def add_legend(plot: figure, entries: Mapping[str, Any], from_data: bool = False
         glyph_width=16,
         glyph_height=16,
         label_height=16,
-        # The template overrides the properties that would do this.
-        stylesheets=[
-            ":host { background: none !important; border: 0 } .bk-label { font-size: 0.85em !important }"
-        ],
+        background_fill_color=None,
+        border_line_color=None,
+        stylesheets=[_LEGEND_STYLE],
         **options,
     )
     plot.add_layout(legend, "above")

@@ -1,160 +1,95 @@
-"""The dialog in which a user checks how a table was read and picks its columns."""
+"""From an uploaded file to a table that is ready to learn from, by way of a preview."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable
-from html import escape
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
-import panel as pn
-import panel_material_ui as pmui
+import pandas as pd
 import param
+from panel.custom import JSComponent
 
-from interplay.dashboard.components.table_preview import (
-    both_ends,
-    error_html,
-    notes_html,
-    preview_html,
-    text_pane,
-)
+from interplay.dashboard.assets import read_assets
+from interplay.dashboard.components.table_review import TableReview
+from interplay.dashboard.components.upload import Upload
 from interplay.dashboard.live.run import describe
-from interplay.engines.data.preparing import PreparedTable, Task, guess_target, prepare_table
-from interplay.engines.data.reading import open_table
+from interplay.engines.data.limits import MAX_UPLOAD_BYTES
+from interplay.engines.data.preparing import PreparedTable, Task, find_column
 from interplay.engines.data.table import Table
 
-Action = Callable[[], Awaitable[None]]
 
-_MOST_OPTIONS = 1000
-_AUTO = {"Automatic": "auto"}
-_ENCODINGS = _AUTO | {
-    "UTF-8": "utf-8", "Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251",
-    "Greek": "cp1253", "Turkish": "cp1254", "Chinese": "gb18030", "Japanese": "cp932", "Korean": "cp949",
-    "Mac Roman": "mac-roman",
-}  # fmt: skip
-_MARKS = _AUTO | {"Empty cells only": "="}  # the prefix keeps any label apart from "auto"
-_WIDE = {"sizing_mode": "stretch_width"}
+class TableDialog(JSComponent):
+    """The user checks how a table was read and picks its columns, and then it goes to `accept`."""
 
+    card = param.Dict({})
+    summary = param.String(doc="Of the table in use.")
 
-def _select(label: str, options: Any = (), **settings: Any) -> pmui.Select:
-    return pmui.Select(label=label, options=options or [], **_WIDE, **settings)
-
-
-class TableDialog:
-    """One table under review: that of a file's bytes, or one that is given."""
+    _esm = read_assets("dom.js", "controls.js", "table_dialog.js")
+    _stylesheets = [read_assets("theme.css", "controls.css", "table_dialog.css")]
 
     def __init__(
-        self, task: Task, name: str, data: bytes, accept: Callable[[str, Table, PreparedTable], None]
+        self, task: Task, accept: Callable[[Table, PreparedTable], None], refuse: Callable[[str], None]
     ) -> None:
-        self._task, self._name, self._data = task, name, data
+        super().__init__(sizing_mode="stretch_width", margin=0)
+        self._task, self._accept, self._refuse = task, accept, refuse
+        self._review: TableReview | None = None
+        self._in_use: TableReview | None = None
         self._turn = asyncio.Lock()
-        self._is_filling = False
-        self._sheet = _select("Sheet", visible=False)
-        self._header = _select("Header", _AUTO | {"Yes": True, "No": False})
-        self._decimal = _select("Decimal mark", _AUTO | {"Point": ".", "Comma": ","})
-        self._encoding = _select("Encoding", _ENCODINGS)
-        self._target = _select("Label column" if task == "classify" else "Target column")
-        self._mark = _select("Unlabelled rows", _MARKS, visible=task == "classify")
-        self._ignore = pmui.MultiChoice(label="Leave out", **_WIDE)
-        self._keep = pmui.MultiChoice(label="Ids to keep", visible=False, **_WIDE)
-        self._heading, self._preview, self._notes = (text_pane() for _ in range(3))
-        self._heading.object = f"<h2>{escape(name)}</h2>"
-        self._use = pmui.Button(
-            label="Use this table",
-            disabled=True,
-            on_click=lambda _: accept(name, self._table, self._prepared),
-        )
-        cancel = pmui.Button(label="Cancel", variant="text", on_click=lambda _: self.close())
-        formats = pn.Row(
-            self._sheet, self._header, self._decimal, self._encoding, visible=bool(data), **_WIDE
-        )
-        self._columns = pn.Row(self._target, self._mark, self._ignore, self._keep, visible=False, **_WIDE)
-        buttons = pn.Row(pn.HSpacer(), cancel, self._use, **_WIDE)
-        self._body = pn.Column(
-            self._heading, formats, self._preview, self._columns, self._notes, buttons, **_WIDE
-        )
-        paper = {"width": "100%", "backgroundImage": "none", "paddingTop": "12px"}
-        self.layout = pmui.Dialog(
-            self._body, open=bool(data), width_option="md", sx={"& .MuiDialog-paper": paper}
-        )
-        for row, action in ((formats, self._read), (self._columns, self._prepare)):
-            for widget in row:
-                widget.param.watch(lambda _, action=action: self._start(action), "value")
 
-    def open(self) -> None:
-        self.layout.open = True
+    def upload_button(self) -> Upload:
+        hint = f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB"
+        return Upload(self._open, self._refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint)
 
-    def close(self) -> None:
-        self.layout.open = False
+    def load(self, frame: pd.DataFrame, target: Hashable | None = None) -> None:
+        """Accept a frame without asking, as a notebook does. The user can still change its columns."""
+        table, self._review = Table(frame.rename(columns=str)), TableReview(self._task, "Your table")
+        self._review.take(table, None if target is None else find_column(table.frame, str(target)))
+        self.card = self._review.card()
+        self._use(self._review)
 
-    def read(self) -> None:
-        self._start(self._read)
+    def _open(self, content: bytes, filename: str) -> None:
+        self._review = TableReview(self._task, filename, content)
+        self.card = {"name": filename, "shape": "Reading…"}
+        self._send_msg("open")
+        self._work(self._review, self._review.read)
 
-    def show(self, table: Table, prepared: PreparedTable) -> None:
-        self._show_table(table, prepared.target_name)
-        self._show_prepared(prepared)
-
-    def _start(self, action: Action) -> None:
-        async def attempt() -> None:
-            async with self._turn:  # in order, so that the latest choice is the one shown
-                self._use.disabled = self._body.loading = True
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if (review := self._review) is None:
+            return
+        match message:
+            case {"type": "set", "name": name, "value": text}:
+                self._work(review, partial(review.choose, name, text))
+            case {"type": "toggle", "name": column}:
+                self._work(review, partial(review.toggle, column))
+            case {"type": "use"}:
                 try:
-                    await action()
+                    self._use(review)
                 except Exception as error:
-                    self._notes.object = error_html(describe(error))
-                self._body.loading = False
+                    self._refuse(describe(error))
+            case {"type": "cancel"} if review is not self._in_use:
+                self._review = self._in_use
+                self.card = self._in_use.card() if self._in_use else {}
 
-        if not self._is_filling:
-            param.parameterized.async_executor(attempt)
+    def _work(self, review: TableReview, action: Callable[[], None]) -> None:
+        """Away from the event loop, and in order, so that the latest choice is the one shown."""
 
-    def _fill(self, widget: Any, **settings: Any) -> None:
-        """Set a widget without taking that for the user's choice."""
-        self._is_filling = True
-        widget.param.update(**settings)
-        self._is_filling = False
+        async def work() -> None:
+            async with self._turn:
+                outcome = {"error": "", "serial": self.card.get("serial", 0) + 1}  # an equal card is not sent
+                try:
+                    await asyncio.to_thread(action)
+                except Exception as error:
+                    outcome["error"] = describe(error)
+                if review is self._review:
+                    self.card = review.card() | outcome
 
-    async def _read(self) -> None:
-        self._preview.object, self._columns.visible = "", False
-        decimal, encoding = (
-            None if field.value == "auto" else field.value for field in (self._decimal, self._encoding)
-        )
-        table = await asyncio.to_thread(
-            open_table, self._data, self._sheet.value, self._header.value, decimal, encoding
-        )
-        self._show_table(table, guess_target(table.frame, self._task))
-        await self._prepare()
+        param.parameterized.async_executor(work)
 
-    async def _prepare(self) -> None:
-        self._show_columns([])
-        mark = None if self._mark.value == "auto" else self._mark.value.removeprefix("=")
-        choices = (self._target.value, self._task, self._ignore.value, mark, self._keep.value)
-        self._show_prepared(await asyncio.to_thread(prepare_table, self._table.frame, *choices))
-
-    def _show_table(self, table: Table, target: Hashable) -> None:
-        self._table = table
-        names = list(dict.fromkeys([*both_ends(table.frame.columns, _MOST_OPTIONS), target]))
-        self._fill(self._sheet, options=list(table.sheets), value=table.sheet, visible=len(table.sheets) > 1)
-        self._fill(self._target, options=names, value=target)
-        self._fill(self._ignore, options=names, value=[])
-        self._fill(self._keep, options=[], value=[], visible=False)
-        n_rows, n_columns = table.frame.shape
-        self._heading.object = f"<h2>{escape(self._name)}</h2>{n_rows:,} rows, {n_columns:,} columns"
-        self._columns.visible = True
-
-    def _show_columns(self, left_out: list[Hashable]) -> None:
-        frame, target = self._table.frame, self._target.value
-        self._preview.object = preview_html(frame, target, [*self._ignore.value, *left_out])
-        labels = frame[target][:100_000].value_counts().index[:20]
-        texts = [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
-        marks = _MARKS | {f"Marked {text}": f"={text}" for text in texts}
-        self._fill(
-            self._mark,
-            options=marks,
-            value=self._mark.value if self._mark.value in marks.values() else "auto",
-        )
-
-    def _show_prepared(self, prepared: PreparedTable) -> None:
-        self._prepared = prepared
-        ids = [*self._keep.value, *prepared.ids]
-        self._fill(self._keep, options=ids, visible=bool(ids))
-        self._show_columns(prepared.left_out)
-        self._notes.object = notes_html([*self._table.notes, *prepared.notes])
-        self._use.disabled = False
+    def _use(self, review: TableReview) -> None:
+        if review.table is not None and review.prepared is not None:
+            self._accept(review.table, review.prepared)
+            self._in_use = review
+            n_rows, n_features = review.prepared.features.shape
+            self.summary = (
+                f"{review.filename}: {n_rows:,} rows, {n_features:,} feature{'s' * (n_features > 1)}"
+            )

@@ -1,70 +1,53 @@
-"""A file input whose size limit holds on the server."""
+"""A button that takes a file from the user."""
 
 from collections.abc import Callable
 from typing import Any
 
-import panel_material_ui as pmui
 import param
+from panel.custom import JSComponent
 
+from interplay.dashboard.assets import read_assets
+from interplay.dashboard.live.run import describe
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.limits import MAX_UPLOAD_BYTES
 
 
-class FileInput(pmui.FileInput):
-    """The Material input sends a file in chunks, but checks its size in the browser only.
+class Upload(JSComponent):
+    """`load` gets a file's bytes and name; `refuse` gets why that failed, or "".
 
-    It keeps the name of its base, by which panel-material-ui 0.14 looks up the script.
+    Panel's own inputs either lose the connection over a large file, or check its size in the browser only.
     """
 
-    max_file_size = param.Integer(MAX_UPLOAD_BYTES)
-    refusal = param.String(doc="Why the latest file was not taken; empty if it was.")
+    label = param.String()
+    hint = param.String()
 
-    _rename = {**pmui.FileInput._rename, "refusal": None}
-    _n_received = 0
+    _esm = read_assets("dom.js", "upload.js")
+    _stylesheets = [read_assets("theme.css", "controls.css")]
+
+    def __init__(
+        self, load: Callable[[bytes, str], None], refuse: Callable[[str], None], max_bytes: int, **params: Any
+    ) -> None:
+        super().__init__(sizing_mode="stretch_width", margin=0, **params)
+        self._load, self._refuse, self._max_bytes = load, refuse, max_bytes
+        self._received = bytearray()
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
-        status = message["status"]
-        if status == "initializing":
-            self._reset("")
-            self._n_received = 0
-        elif status == "upload_event":
-            self._n_received += len(message["data"])
-        if status == "error" or self._n_received > self.max_file_size:  # the browser's refusal, or ours
-            self._reset(f"The file was not taken. The limit is {self.max_file_size / 1e6:g} MB.")
-        elif status == "finished" and not self._buffer:
-            self._reset("The file is empty.")
-        if not self.refusal:
-            super()._handle_msg(message)
-        elif status == "finished":
-            self._send_msg({"status": "error", "error": self.refusal})
-
-    def _update_file(self, filename: str, mime_type: str, value: bytes) -> None:
-        with param.discard_events(self):  # so that the same file again counts as a change
-            self.value = None
-        super()._update_file(filename, mime_type, value)
-
-    def _reset(self, refusal: str) -> None:
-        self._file_buffer.clear()
-        self._buffer.clear()
-        self.refusal = refusal
-
-
-def coordinates_upload(
-    label: str, description: str, load: Callable[[bytes, str], None], refuse: Callable[[str], None]
-) -> FileInput:
-    """A button for a small file. `load` gets its bytes and name; `refuse` gets why that failed, or ""."""
-    upload = FileInput(
-        label=label, uploaded_label=label, description=description, max_file_size=2_000_000,
-        variant="outlined", size="small", sizing_mode="stretch_width", margin=(4, 0),
-    )  # fmt: skip
-
-    def take(event: Any) -> None:
+        """The browser sends the next chunk only if it is asked to."""
         try:
-            load(event.new, upload.filename)
-            refuse("")
-        except InputError as error:
-            refuse(str(error))
+            wants_more = self._take(**message)
+        except Exception as error:
+            wants_more, self._received = False, bytearray()
+            self._refuse(describe(error))
+        self._send_msg(wants_more)
 
-    upload.param.watch(take, "value")
-    upload.param.watch(lambda event: refuse(event.new), "refusal")
-    return upload
+    def _take(self, name: str, size: int, start: int, chunk: bytes) -> bool:
+        self._received[start:] = chunk
+        if max(size, len(self._received)) > self._max_bytes:
+            raise InputError(f"The file was not taken. The limit is {self._max_bytes / 1e6:g} MB.")
+        if len(self._received) < size:
+            return True
+        if not size:
+            raise InputError("The file is empty.")
+        content, self._received = bytes(self._received), bytearray()
+        self._load(content, name)
+        self._refuse("")
+        return False

@@ -58,9 +58,9 @@ class LiveApp(pn.viewable.Viewer):
         """What `.result` is, given the newest snapshot."""
         return snapshot
 
-    def irrelevant(self) -> Collection[str]:
-        """The controls that have no effect under the current settings."""
-        return ()
+    def relevance(self) -> Mapping[str, bool]:
+        """For controls that matter under some settings only, whether they do now."""
+        return {}
 
     def extras(self) -> Sequence[Any]:
         """Panel objects, such as an upload, that go under the common controls."""
@@ -93,6 +93,14 @@ class LiveApp(pn.viewable.Viewer):
         """Draw the same snapshot again, after a change of view."""
         if self._presenter:
             self._presenter.repaint()
+
+    def refuse(self, reason: str) -> None:
+        """Show why something that the user did, such as an upload, was not taken. "" clears it."""
+        self.presenter.refusal = reason
+        self.repaint()
+
+    def irrelevant(self) -> set[str]:
+        return {name for name, matters in self.relevance().items() if not matters}
 
     def set_up(self, lesson: Lesson) -> None:
         """Give every setting the lesson's value, or else its default."""

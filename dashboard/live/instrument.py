@@ -16,9 +16,9 @@ from interplay.dashboard.live.view import Reading, View
 _FILL = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"font-size": "inherit"}}
 
 
-def _hosted(content: Any, **layout: Any) -> pn.viewable.Viewable:
+def _hosted(content: Any) -> pn.viewable.Viewable:
     viewable = pn.panel(content)
-    viewable.param.update(_FILL | layout)
+    viewable.param.update(_FILL)
     for pane in viewable.select(pn.pane.Bokeh):
         # Bokeh gives each renderer two spare glyphs. No page uses them, and they are a third of its models.
         for renderer in pane.object.renderers:
@@ -49,7 +49,7 @@ class Instrument(JSComponent):
     _esm = read_assets(
         "dom.js", "controls.js", "lessons.js", "transport.js", "connection.js", "instrument.js"
     )
-    _stylesheets = [read_assets("theme.css", "instrument.css", "sidebar.css")]
+    _stylesheets = [read_assets("theme.css", "controls.css", "instrument.css", "sidebar.css")]
 
     def __init__(self, view: View, **params: Any) -> None:
         self._panels = view.panels
@@ -58,7 +58,7 @@ class Instrument(JSComponent):
         self.on_removed: Callable[[], None] = lambda: None
         super().__init__(
             picture=_hosted(view.picture),
-            strip=None if view.strip is None else _hosted(view.strip, sizing_mode="stretch_width"),
+            strip=None if view.strip is None else _hosted(view.strip),
             cards=[pn.Column(**_FILL) for _ in self._panels],
             tabs=[{"titles": list(tabs), "active": next(iter(tabs))} for tabs in self._panels],
             **params,

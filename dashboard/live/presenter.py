@@ -52,11 +52,6 @@ class Presenter:
         self._stale = True
         self.pacer.hurry(within=_GRACE_SECONDS)
 
-    def refuse(self, reason: str) -> None:
-        """Show why something that the user did, such as an upload, was not taken. "" clears it."""
-        self.refusal = reason
-        self.repaint()
-
     def notify(self) -> None:
         """The run has news. Neither its first picture nor its result is kept waiting."""
         run = self._player.run

@@ -11,7 +11,7 @@ import param
 from interplay.engines.core.errors import InputError
 
 
-def control(store: param.Parameterized, name: str, logarithmic: bool) -> dict[str, Any]:
+def control(store: param.Parameterized, name: str, logarithmic: bool = False) -> dict[str, Any]:
     """What the browser needs to draw the control of one setting."""
     parameter, value = store.param[name], getattr(store, name)
     spec = {"name": name, "label": parameter.label, "help": parameter.doc or "", "value": value}

@@ -32,7 +32,7 @@ class View:
     panels: Sequence[Mapping[str, Any]] = ()
     """The cards beside the picture, each a set of tabs by title. A tab is sent when first opened."""
     strip: Any = None
-    """A low, wide object of fixed height under the picture."""
+    """A low, wide figure under the picture."""
 
     def paint(self, snapshot: Any) -> Reading:
         """Show any snapshot, in any order, by changing data sources and properties only."""

@@ -8,7 +8,7 @@ function selectTab(list, active) {
 }
 
 // Bokeh sizes a plot from its parent, which therefore must not take its size from the plot.
-const stage = (child) => h("div", {className: "stage"}, h("div", {}, child))
+const stage = (child, kind = "") => h("div", {className: `stage ${kind}`}, h("div", {}, child))
 
 function sidebar(model, link) {
   const [common, folded] = [controlList(link), controlList(link)]
@@ -74,10 +74,9 @@ export function render({model, view}) {
   const transport = transportBar(link)
   const side = live ? sidebar(model, link) : null
   const {head, legend} = readout(model)
-  const picture = stage(model.get_child("picture"))
-  picture.classList.add("picture")
+  const picture = stage(model.get_child("picture"), "picture")
   picture.append(alert)
-  const strip = model.strip && model.get_child("strip")
+  const strip = model.strip && stage(model.get_child("strip"), "strip")
   const main = h("main", {className: "card"}, head, picture, legend, strip, transport.element)
   const cards = h("div", {className: "cards"}, ...sideCards(model, link))
   const element = h("div", {className: "frame", tabIndex: -1}, side?.element, main, cards)

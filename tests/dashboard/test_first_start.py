@@ -23,7 +23,6 @@ def test_the_first_start_says_that_it_is_compiling(browser, tmp_path):
         Visitor(browser, f"{address}/app") as visitor,
     ):
         expect(visitor.open("packing").alert).to_contain_text("Compiling")
-        expect(visitor.open("home").page.get_by_role("status")).to_contain_text("Compiling")
 
 
 def test_a_later_start_compiles_nothing():

@@ -12,7 +12,7 @@ from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.live.view import Key, Reading, View
-from interplay.dashboard.shell import open_from_address, template
+from interplay.dashboard.shell import open_from_address, serve
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot
 
@@ -85,4 +85,4 @@ class WalkApp(LiveApp):
 
 
 if __name__.startswith("bokeh"):
-    template(open_from_address(WalkApp)).servable()
+    serve(open_from_address(WalkApp))

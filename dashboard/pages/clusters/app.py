@@ -5,13 +5,12 @@ from typing import Any
 
 import param
 
-from interplay.dashboard.components.upload import FileInput, coordinates_upload
 from interplay.dashboard.lessons.clusters import LESSONS
-from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.pages.clusters.molecule import COLOURINGS
 from interplay.dashboard.pages.clusters.scene import Scene, analysed
 from interplay.dashboard.pages.clusters.view import ClusterView
+from interplay.dashboard.pages.search import SearchApp
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
 from interplay.engines.data.structures import FORMATS, parse_structure, structure_bytes
@@ -51,7 +50,7 @@ _METHOD_LABELS = (
 _SAMPLE_SETTINGS = ("n", "potential", "rho", "method", "n_steps", "core", "batch_size", "n_batches", "seed")
 
 
-class ClusterApp(LiveApp):
+class ClusterApp(SearchApp):
     """`ClusterApp(n=38)` searches; `ClusterApp(structure=atoms)` analyses a structure of your own."""
 
     n = param.Integer(
@@ -98,8 +97,6 @@ class ClusterApp(LiveApp):
     cut = param.Number(
         0.0, bounds=(0, 0.9), step=0.05, label="Cut-away", doc="Take off the side that faces you."
     )
-    improve = param.Boolean(label="Search on from my structure", doc="Off, it is only analysed.")
-    forget = param.Event(label="Start afresh", doc="Leave your own structure.")
     n_batches = param.Integer(
         6, bounds=(1, 100), softbounds=(1, 50), label="Batches K", doc="How many batches of seeds to draw."
     )
@@ -124,12 +121,11 @@ class ClusterApp(LiveApp):
     view_settings = ("colour", "cut")
     logarithmic = ("sigma", "budget")
     lessons = LESSONS
+    upload_words = "Upload a structure", f"{', '.join(FORMATS)} or three bare columns, in any unit"
     rehearsals = ({"n": 13, "n_batches": 1, "batch_size": 4, "colour": "energy"},)
 
     def __init__(self, n: int = 38, structure: Any = None, **params: Any) -> None:
         super().__init__(n=n, **params)
-        self._own: Cluster | None = None
-        self._picked: Cluster | None = None
         self._known: tuple[Any, Sample] | None = None
         """The largest sample drawn under some settings. It holds for every σ."""
         if structure is not None:
@@ -139,36 +135,27 @@ class ClusterApp(LiveApp):
         """Take N × 3 coordinates, `Atoms` or a result, in any unit of length."""
         if len(getattr(structure, "positions", structure)) > MAX_ATOMS_ON_PAGE:
             raise InputError(f"The page takes up to {MAX_ATOMS_ON_PAGE:,} atoms.")
-        self._own = analyze_cluster(structure)
-        self.n = len(self._own.positions)
-        self.restart()
+        own = analyze_cluster(structure)
+        self.adopt(own, own.positions)
 
-    def pick(self, cluster: Cluster | None) -> None:
-        self._picked = cluster
-        self.repaint()
+    def load_file(self, content: bytes, name: str) -> None:
+        self.load(parse_structure(content, name))
 
     def cluster_in(self, scene: Scene) -> Cluster:
         """The cluster that the picture shows and a download holds."""
-        return self._picked or scene.isomers[0]
+        return self.picked or scene.isomers[0]
 
     @property
     def keeps_sample(self) -> bool:
         return issubclass(_METHODS[self.method], MLSL)
 
-    def restart(self) -> None:
-        self._picked = None
-        if self._own and len(self._own.positions) != self.n:
-            self._own = None
-        super().restart()
-
     def set_up(self, lesson: Lesson) -> None:
         self._known = None
-        self._start_afresh()
         super().set_up(lesson)
 
     def run(self) -> Iterator[Scene]:
         potential = LennardJones() if self.potential == "lj" else Morse(self.rho)
-        own = self._own and analyze_cluster(self._own, potential)
+        own = self.own and analyze_cluster(self.own, potential)
         if own and not self.improve:
             yield Scene(step="analyse", progress=1.0, stop_reason=StopReason.FINISHED, isomers=(own,))
             return
@@ -186,7 +173,7 @@ class ClusterApp(LiveApp):
 
     def _scenes(self, search: Iterator[ClusterResult]) -> Iterator[Scene]:
         """A scene for each new step or better cluster, and at least one in every 15 ms of work."""
-        key = (self._own, *(getattr(self, name) for name in _SAMPLE_SETTINGS))
+        key = (self.own, *(getattr(self, name) for name in _SAMPLE_SETTINGS))
         n_seeds = self.n_batches * self.batch_size
         # When only σ has changed, the map is right at once and the search catches up with it.
         sample = (
@@ -225,38 +212,22 @@ class ClusterApp(LiveApp):
     def make_view(self) -> ClusterView:
         return ClusterView(self)
 
-    def irrelevant(self) -> set[str]:
-        searching = self._own is None or self.improve
-        relevant = {
+    def relevance(self) -> dict[str, bool]:
+        searching = self.is_searching
+        return {
             "rho": self.potential == "morse",
             "budget": searching and not self.keeps_sample and self.method != "css",
             "core": searching and self.method == "mlsl-css",
-            **dict.fromkeys(("improve", "forget"), self._own is not None),
+            **dict.fromkeys(("improve", "forget"), self.own is not None),
             **dict.fromkeys(("method", "seed"), searching),
             **dict.fromkeys(("sigma", "n_steps", "n_batches", "batch_size"), searching and self.keeps_sample),
         }
-        return {name for name, matters in relevant.items() if not matters}
-
-    def extras(self) -> list[FileInput]:
-        return [
-            coordinates_upload(
-                "Upload a structure",
-                f"{', '.join(FORMATS)} or three bare columns, in any unit",
-                lambda content, name: self.load(parse_structure(content, name)),
-                lambda reason: self.presenter.refuse(reason),
-            )
-        ]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
         return {
             "This structure (XYZ)": ("cluster.xyz", lambda scene: _xyz(self.cluster_in(scene))),
             "The lowest isomers (XYZ)": ("isomers.xyz", lambda scene: _xyz(*scene.isomers)),
         }
-
-    @param.depends("forget", watch=True)
-    def _start_afresh(self) -> None:
-        self._own = None
-        self.restart()
 
 
 def _xyz(*clusters: Cluster) -> bytes:

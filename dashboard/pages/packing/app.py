@@ -6,13 +6,10 @@ from typing import Any
 import param
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.upload import FileInput, coordinates_upload
 from interplay.dashboard.lessons.packing import LESSONS
-from interplay.dashboard.live.base import LiveApp
-from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.pages.packing.scene import Scene, packing_of, with_tolerance
 from interplay.dashboard.pages.packing.view import PackingView
-from interplay.engines.core.arrays import Floats
+from interplay.dashboard.pages.search import SearchApp
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.data.reading import read_table
@@ -36,7 +33,7 @@ def _scene(snapshot: Snapshot, **contents: Any) -> Scene:
     return Scene(step=snapshot.step, progress=snapshot.progress, stop_reason=snapshot.stop_reason, **contents)
 
 
-class PackingApp(LiveApp):
+class PackingApp(SearchApp):
     """`PackingApp(n=62)` searches; `PackingApp(centers)` analyses N × 2 centres of your own."""
 
     n = param.Integer(
@@ -73,8 +70,6 @@ class PackingApp(LiveApp):
         doc="The packing in the picture.",
     )
     graph = param.Boolean(True, label="Contact graph", doc="Join the discs that touch.")
-    improve = param.Boolean(label="Search on from my centres", doc="Off, they are only polished.")
-    forget = param.Event(label="Start afresh", doc="Leave your own packing.")
     step_size = param.Number(
         0.6,
         bounds=(0.01, 10),
@@ -103,14 +98,12 @@ class PackingApp(LiveApp):
     view_settings = ("show", "graph", "tolerance")
     logarithmic = ("budget", "tolerance")
     lessons = LESSONS
+    upload_words = "Upload centres", "A table with x and y for each disc, on any scale"
     rehearsals = ({"n": 20, "budget": 60},)
 
     def __init__(self, centers: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**params)
-        self._centers: Floats | None = None
         self._drop: Callable[[], Iterator[Scene]] | None = None
-        self.picked: Packing | None = None
-        """The optimum chosen in the gallery."""
         if centers is not None:
             self.load(centers)
 
@@ -119,9 +112,10 @@ class PackingApp(LiveApp):
         points = read_centers(centers)
         if len(points) > MAX_DISCS_ON_PAGE:
             raise InputError(f"The page takes up to {MAX_DISCS_ON_PAGE:,} discs, not {len(points):,}.")
-        self._centers = points
-        self.n = len(points)
-        self.restart()
+        self.adopt(points, points)
+
+    def load_file(self, content: bytes, name: str) -> None:
+        self.load(read_table(content))
 
     def drop(self, scene: Scene, disc: int, position: tuple[float, float]) -> None:
         """Move a disc of the packing on show, and let it settle."""
@@ -137,10 +131,6 @@ class PackingApp(LiveApp):
             self.player.start(paced=True)
             self.repaint()
 
-    def pick(self, packing: Packing | None) -> None:
-        self.picked = packing
-        self.repaint()
-
     def packing_in(self, scene: Scene) -> Packing:
         """The packing that the picture shows and a download holds."""
         packing, search = self.picked or scene.by_hand, scene.search
@@ -153,23 +143,17 @@ class PackingApp(LiveApp):
         return with_tolerance(packing, self.tolerance)
 
     def restart(self) -> None:
-        self._drop = self.picked = None
-        if self._centers is not None and len(self._centers) != self.n:
-            self._centers = None
+        self._drop = None
         super().restart()
-
-    def set_up(self, lesson: Lesson) -> None:
-        self._start_afresh()
-        super().set_up(lesson)
 
     def run(self) -> Iterator[Scene]:
         if self._drop:
             yield from self._drop()
-        elif self._centers is not None and not self.improve:
-            own = analyze_packing(self._centers, self.container)
+        elif not self.is_searching:
+            own = analyze_packing(self.own, self.container)
             yield Scene(step="polish", progress=1.0, stop_reason=StopReason.FINISHED, by_hand=own)
         else:
-            options = {"seed": self.seed, "max_local_searches": self.budget, "start": self._centers}
+            options = {"seed": self.seed, "max_local_searches": self.budget, "start": self.own}
             for state in iter_pack_circles(self.n, self.container, method=self._method(), **options):
                 yield _scene(state, search=state)
 
@@ -179,25 +163,14 @@ class PackingApp(LiveApp):
     def make_view(self) -> PackingView:
         return PackingView(self)
 
-    def irrelevant(self) -> set[str]:
-        has_centers, searching = self._centers is not None, self._centers is None or self.improve
-        relevant = {
+    def relevance(self) -> dict[str, bool]:
+        has_centers, searching = self.own is not None, self.is_searching
+        return {
             "improve": has_centers,
             "forget": has_centers or self._drop is not None,
             **dict.fromkeys(("method", "budget", "show", "seed"), searching),
             **dict.fromkeys(("step_size", "max_no_improves"), searching and self.method != "threshold"),
         }
-        return {name for name, matters in relevant.items() if not matters}
-
-    def extras(self) -> list[FileInput]:
-        return [
-            coordinates_upload(
-                "Upload centres",
-                "A table with x and y for each disc, on any scale",
-                lambda content, _name: self.load(read_table(content)),
-                lambda reason: self.presenter.refuse(reason),
-            )
-        ]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
         return {
@@ -213,8 +186,3 @@ class PackingApp(LiveApp):
             return ThresholdSearch()
         hopping = ExpMBH if self.method == "expmbh" else MBH
         return hopping(step_size=self.step_size, max_no_improves=self.max_no_improves)
-
-    @param.depends("forget", watch=True)
-    def _start_afresh(self) -> None:
-        self._centers = None
-        self.restart()

@@ -9,7 +9,6 @@ from bokeh.models import (
     CustomJS,
     GlyphRenderer,
     HoverTool,
-    Label,
     PanTool,
     Range1d,
 )
@@ -21,7 +20,9 @@ from interplay.dashboard.components.figures import (
     GREEN,
     GREY,
     RED,
+    add_label,
     add_legend,
+    add_texts,
     empty_source,
     for_a_cell,
     make_figure,
@@ -108,7 +109,8 @@ class PackingChart:
         plot.scatter("x", "y", source=hull, size=8, fill_color=RED, line_color="white")
         plot.scatter("x", "y", source=center, size=10, fill_color=OUTLINE, line_color="white")
         # A tooltip would cover the hull, so the words go in a corner.
-        label = Label(
+        label = add_label(
+            plot,
             x=6,
             y=6,
             x_units="screen",
@@ -121,7 +123,6 @@ class PackingChart:
             border_radius=4,
             padding=6,
         )
-        plot.add_layout(label)
         models = {
             "discs": self.discs,
             "corners": self._corners,
@@ -216,7 +217,7 @@ class GalleryChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure(match_aspect=True)
-        self._discs, self._labels = _disc_source(), empty_source("x", "y", "text")
+        self._discs = _disc_source()
         self._mark = empty_source("x", "y")
         middle, size = (
             _CELL * (GALLERY_COLUMNS - 1, GALLERY_ROWS - 1) / 2,
@@ -227,16 +228,7 @@ class GalleryChart:
         plot.circle(
             "x", "y", "radius", source=self._discs, fill_color="colour", line_color=OUTLINE, line_width=0.3
         )
-        plot.text(
-            "x",
-            "y",
-            "text",
-            source=self._labels,
-            text_align="center",
-            text_baseline="middle",
-            text_color=GREY,
-            text_font_size="0.9em",
-        )
+        self._labels = add_texts(plot, anchor="center")
         for axis_range in (plot.x_range, plot.y_range):
             axis_range.update(renderers=[frame], range_padding=0)
         self.packings: Sequence[Packing] = ()

@@ -9,7 +9,7 @@ import pandas as pd
 import param
 from sklearn.base import clone
 
-from interplay.dashboard.components.table_source import TableSource
+from interplay.dashboard.components.table_dialog import TableDialog
 from interplay.dashboard.lessons.ranking import LESSONS
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.pages.ranking.compute import ComputeSettings, model_file
@@ -17,7 +17,9 @@ from interplay.dashboard.pages.ranking.scene import Dataset, Scene
 from interplay.dashboard.pages.ranking.view import RankingView
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
+from interplay.engines.data.preparing import PreparedTable
 from interplay.engines.data.regression import FUNCTIONS, diabetes, henon_series, lagged_table, make_function
+from interplay.engines.data.table import Table
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.ranking import COBAS, iter_mse_curves
 from interplay.engines.ranking.curves import MIN_CURVE_ROWS
@@ -111,10 +113,10 @@ class RankingApp(LiveApp, ComputeSettings):
         self, frame: pd.DataFrame | None = None, target: Hashable | None = None, **params: Any
     ) -> None:
         super().__init__(**params)
-        self.source = TableSource("rank")
-        self.source.param.watch(self._use_table, "prepared")
+        self._own: tuple[Table, PreparedTable] | None = None
+        self._dialog = TableDialog("rank", self._use_table, self.refuse)
         if frame is not None:
-            self.source.load(frame, target)
+            self._dialog.load(frame, target)
 
     def run(self) -> Iterator[Scene]:
         dataset = self._dataset()
@@ -141,16 +143,15 @@ class RankingApp(LiveApp, ComputeSettings):
     def make_view(self) -> RankingView:
         return RankingView(self)
 
-    def irrelevant(self) -> set[str]:
-        relevant = {
+    def relevance(self) -> dict[str, bool]:
+        return {
             **dict.fromkeys(("n_rows", "n_features", "noise"), self.data not in ("diabetes", "own")),
             "n_lags": self.data == "own",
             "sigma": self.surrogate == "rbfn",
         }
-        return {name for name, matters in relevant.items() if not matters}
 
-    def extras(self) -> list[TableSource]:
-        return [self.source]
+    def extras(self) -> list[Any]:
+        return [self._dialog.upload_button(), self._dialog]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
         return {
@@ -161,9 +162,9 @@ class RankingApp(LiveApp, ComputeSettings):
 
     def _dataset(self) -> Dataset:
         if self.data == "own":
-            if self.source.prepared is None:
+            if self._own is None:
                 raise InputError("Upload a table, or choose other data.")
-            return Dataset.of_upload(self.source.table, self.source.prepared, self.n_lags)
+            return Dataset.of_upload(*self._own, self.n_lags)
         if self.data == "diabetes":
             return Dataset.of(*diabetes(), "442 patients, and how far their disease went in a year.")
         if self.n_rows * self.n_features > _MAX_CELLS:
@@ -201,7 +202,8 @@ class RankingApp(LiveApp, ComputeSettings):
         standings = scene.standings(self.keep)
         return table_bytes(scene.dataset.reduced(standings["feature"][standings["selected"]].tolist()))
 
-    def _use_table(self, _event: param.parameterized.Event) -> None:
+    def _use_table(self, table: Table, prepared: PreparedTable) -> None:
+        self._own = table, prepared
         if self.data == "own":
             self.restart()
         self.data = "own"

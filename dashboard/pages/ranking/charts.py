@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from bokeh.core.properties import field, value
-from bokeh.models import FactorRange, HoverTool, Label, Range1d, Span
+from bokeh.models import FactorRange, HoverTool, Range1d, Span
 from bokeh.plotting import figure
 
 from interplay.dashboard.components.figures import (
@@ -16,8 +16,10 @@ from interplay.dashboard.components.figures import (
     ORANGE,
     RED,
     SERIES,
+    add_label,
     add_legend,
     empty_source,
+    for_a_cell,
     make_figure,
 )
 from interplay.engines.ranking import COBAS, MSECurves
@@ -47,7 +49,7 @@ class BarChart:
         tip = "@feature: @score{0.000} (@low{0.000} to @high{0.000})"
         plot.add_tools(HoverTool(renderers=[bars], tooltips=tip))
         plot.ygrid.visible = False
-        plot.yaxis.update(major_tick_line_color=None, major_label_text_font_size="0.95em")
+        plot.yaxis.update(major_label_text_font_size="0.95em")
         self._names: list[str] = []
 
     def show(
@@ -92,11 +94,8 @@ class CurvesChart:
             "xs", "ys", source=self._lines, color="colour", line_width="width", line_dash="dash"
         )
         self._count = Span(dimension="height", line_color=GREY, line_dash="dashed", visible=False)
-        self._label = Label(
-            x=1, y=1, text=_NO_CURVES, text_color=GREY, text_font_size="0.9em", text_baseline="top"
-        )
+        self._label = add_label(plot, x=1, y=1, text=_NO_CURVES, text_baseline="top")
         plot.add_layout(self._count)
-        plot.add_layout(self._label)
         add_legend(plot, {"": lines}, from_data=True, nrows=2).items[0].label = field("name")
         plot.xaxis.ticker.min_interval = 1
         self._shown: MSECurves | None = None
@@ -181,25 +180,25 @@ def ranking_chart(ranker: Ranker) -> figure:
     chart, standings = BarChart(), ranker.to_frame()
     chart.show(standings, selection_colours(standings))
     chart.figure.xaxis.axis_label = "Score (blue: selected)"
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 def curves_chart(curves: MSECurves) -> figure:
     chart = CurvesChart()
     chart.show(curves)
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 def fit_chart(model: COBAS) -> figure:
     chart = FitChart()
     chart.show(model.held_out_)
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 def step_chart(alpha: float) -> figure:
     chart = StepChart()
     chart.show(alpha)
-    return chart.figure
+    return for_a_cell(chart.figure)
 
 
 def draw(result: Ranker | MSECurves) -> figure | None:

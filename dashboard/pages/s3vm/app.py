@@ -9,7 +9,7 @@ import numpy as np
 import param
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.table_source import TableSource
+from interplay.dashboard.components.table_dialog import TableDialog
 from interplay.dashboard.lessons.s3vm import LESSONS
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.pages.s3vm.board import MAX_ADDED, PREDICTIONS_FILE, Board, Dataset, lay_out
@@ -17,6 +17,8 @@ from interplay.dashboard.pages.s3vm.scene import Ratings, Scene, iter_ratings, i
 from interplay.dashboard.pages.s3vm.view import S3VMView
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import CLASSIFICATION_SETS, GENERATORS, load_classification
+from interplay.engines.data.preparing import PreparedTable
+from interplay.engines.data.table import Table
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LagrangeanS3VM, S3VMLight
 from interplay.engines.svm.base import BaseS3VM
 
@@ -109,8 +111,6 @@ class S3VMApp(LiveApp):
     def __init__(self, X: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**{"auto_r": "r" not in params} | params)
         self._own: Dataset | None = None
-        self.source = TableSource("classify")
-        self.source.param.watch(self._use_upload, "prepared")
         self.param.watch(self._follow, ["data", "n_rows", "seed", *_RATIO, "added", "edits"])
         if (X is None) != (y is None):
             raise InputError("Give both X and y, with None or NaN in y for the unlabelled rows.")
@@ -144,18 +144,18 @@ class S3VMApp(LiveApp):
     def make_view(self) -> S3VMView:
         return S3VMView(self, {key: label for key, (label, _) in METHODS.items()})
 
-    def irrelevant(self) -> set[str]:
-        relevant = {
+    def relevance(self) -> dict[str, bool]:
+        return {
             "n_labels": self.dataset.is_fully_labeled,
             "undo": bool(self.added or self.edits),
             "width": self.kernel != "linear",
             **dict.fromkeys(_RATIO, len(self.dataset.classes) == 2),
             **dict.fromkeys(("noise", "n_rows"), self.data in GENERATORS),
         }
-        return {name for name, matters in relevant.items() if not matters}
 
-    def extras(self) -> list[TableSource]:
-        return [self.source]
+    def extras(self) -> list[Any]:
+        dialog = TableDialog("classify", self._use_upload, self.refuse)
+        return [dialog.upload_button(), dialog]
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
         return {"Table with predictions (CSV)": (PREDICTIONS_FILE, _predictions_file)}
@@ -171,7 +171,7 @@ class S3VMApp(LiveApp):
     def relabel(self, board: Board, row: int) -> None:
         code, others = board.next_code(row), [edit for edit in self.edits if edit[0] != row]
         if board.codes[row] >= 0 and np.count_nonzero(board.codes == board.codes[row]) == 1:
-            self.presenter.refuse(f"Class “{board.y[row]}” needs a label. First label another of its points.")
+            self.refuse(f"Class “{board.y[row]}” needs a label. First label another of its points.")
         else:
             self.presenter.refusal, self.edits = "", [*others, [row, code]]
 
@@ -188,12 +188,8 @@ class S3VMApp(LiveApp):
         self._name_class()
         self.restart()
 
-    def _use_upload(self, event: param.parameterized.Event) -> None:
-        prepared = event.new
-        try:
-            self._use(Dataset(prepared.features, prepared.target, np.nan, self.source.table, prepared.rows))
-        except InputError as error:
-            self.presenter.refuse(str(error))
+    def _use_upload(self, table: Table, prepared: PreparedTable) -> None:
+        self._use(Dataset(prepared.features, prepared.target, np.nan, table, prepared.rows))
 
     def _name_class(self) -> None:
         self.param.r.doc = f"Of “{str(self.dataset.classes[1])[:24]}” among the unlabelled rows."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bokeh.models import DataRange1d, Label, LinearAxis, NumeralTickFormatter
+from bokeh.models import DataRange1d, Label, NumeralTickFormatter
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 from sklearn.base import clone
@@ -11,8 +11,10 @@ from sklearn.base import clone
 from interplay.dashboard.components.contours import add_curves, curve_data
 from interplay.dashboard.components.figures import (
     GREEN,
-    GREY,
+    add_label,
     add_legend,
+    add_right_axis,
+    add_texts,
     empty_source,
     for_a_cell,
     make_figure,
@@ -32,9 +34,7 @@ _NO_CURVE = (
 
 def _note(plot: figure) -> Label:
     """Words in place of a chart that has nothing to show."""
-    note = Label(x=12, y=60, x_units="screen", y_units="screen", text_color=GREY, text_font_size="0.9em")
-    plot.add_layout(note)
-    return note
+    return add_label(plot, x=12, y=60, x_units="screen", y_units="screen")
 
 
 class StepsChart:
@@ -42,7 +42,7 @@ class StepsChart:
         plot = self.figure = make_figure("SVMs trained", "Objective P")
         self._source = empty_source("step", "objective", "flipped")
         plot.extra_y_ranges["flips"] = DataRange1d(start=0, min_interval=1)
-        plot.add_layout(LinearAxis(y_range_name="flips", minor_tick_line_color=None), "right")
+        add_right_axis(plot, "flips")
         bars = plot.vbar(
             "step", 0.7, "flipped", source=self._source, y_range_name="flips", color=GREEN, alpha=0.45,
             line_color=None,
@@ -65,20 +65,11 @@ class DualChart:
 
     def __init__(self) -> None:
         plot = self.figure = make_figure("Multiplier λ", "Dual L(λ)")
-        self._dual, self._iterates = empty_source("x", "y"), empty_source("x", "y", "text")
+        self._dual = empty_source("x", "y")
         self._cuts = add_curves(plot)
         dual = plot.line("x", "y", source=self._dual, color=BOUNDARY, line_width=2.5)
+        self._iterates = add_texts(plot, y_offset=8, anchor="top")
         iterates = plot.scatter("x", "y", source=self._iterates, color=GREEN, size=7)
-        plot.text(
-            "x",
-            "y",
-            "text",
-            source=self._iterates,
-            y_offset=8,
-            anchor="top",
-            text_color=GREY,
-            text_font_size="0.9em",
-        )
         plot.x_range.update(renderers=[dual], range_padding=0)
         plot.y_range.update(renderers=[dual], range_padding=0.35)
         self._note = _note(plot)

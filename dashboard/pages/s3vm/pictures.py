@@ -8,7 +8,7 @@ from bokeh.models import Title
 from bokeh.plotting import figure
 
 from interplay.dashboard.components.contours import add_curves, box_figure, curve_data
-from interplay.dashboard.components.figures import GREY, SERIES, empty_source
+from interplay.dashboard.components.figures import GREY, SERIES, TEXT, add_texts, empty_source
 from interplay.dashboard.pages.s3vm.board import GRID, HALF_SIZE, Board
 from interplay.dashboard.pages.s3vm.scene import Stage
 from interplay.engines.core.arrays import Floats, Ints
@@ -76,7 +76,12 @@ class _Layers:
 
 class Picture(_Layers):
     def __init__(self) -> None:
-        plot = box_figure((0, 0), np.array(HALF_SIZE) * 1.08, zoom=True, title=Title(text="", align="center"))
+        plot = box_figure(
+            (0, 0),
+            np.array(HALF_SIZE) * 1.08,
+            zoom=True,
+            title=Title(text="", align="center", **TEXT | {"text_font_size": "1.1em"}),
+        )
         super().__init__(plot, 0.09, (5.5, 15))
         self._rings = empty_source("x", "y")
         plot.scatter(
@@ -105,19 +110,17 @@ class Picture(_Layers):
 class Filmstrip(_Layers):
     """The stages side by side, as in Figure 2.5."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self) -> None:
         width = 2.04 * _FRAME[0]
         self._shifts = np.c_[width * np.arange(N_FRAMES), np.zeros(N_FRAMES)]
         super().__init__(
-            box_figure((self._shifts[-1, 0] / 2, -0.5), (width * N_FRAMES / 2, 1.7), **options),
+            box_figure((self._shifts[-1, 0] / 2, -0.5), (width * N_FRAMES / 2, 1.7)),
             0.16,
             (2.5, 6),
         )
-        self._captions = empty_source("x", "text")
-        self.figure.text(
-            "x", -1.2, "text", source=self._captions, text_align="center", text_baseline="top",
-            text_font_size="0.9em", text_color=GREY, text_line_height=1.1,
-        )  # fmt: skip
+        self._captions = add_texts(
+            self.figure, text_align="center", text_baseline="top", text_line_height=1.1
+        )
 
     def show(self, board: Board, film: Sequence[Stage]) -> None:
         chosen = np.unique(np.linspace(0, len(film) - 1, N_FRAMES).round().astype(int))
@@ -143,4 +146,4 @@ class Filmstrip(_Layers):
         texts = [
             stage.title + ("" if stage.error is None else f"\n{percent(stage.error)}") for stage, _ in frames
         ]
-        self._captions.data = {"x": shifts[:, 0].copy(), "text": texts}
+        self._captions.data = {"x": shifts[:, 0].copy(), "y": [-1.2] * len(texts), "text": texts}

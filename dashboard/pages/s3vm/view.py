@@ -103,7 +103,7 @@ class S3VMView(View):
         self._app, self._method_names = app, method_names
         self._main, self._rival = Picture(), Picture()
         self._panes = [pn.pane.Bokeh(picture.figure, margin=(0, 2)) for picture in (self._main, self._rival)]
-        self._film = Filmstrip(sizing_mode="stretch_width", height=108)
+        self._film = Filmstrip()
         self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
         self.picture = pn.Row(*self._panes, sizing_mode="stretch_both", margin=0)

@@ -142,14 +142,13 @@ class SVMApp(LiveApp):
         state = frame.states[-1] if frame.states else None
         return state if isinstance(state, Clustering) else frame.model
 
-    def irrelevant(self) -> list[str]:
-        unused = {
-            "C": self.method in ("hard", "proximal", "kmeans"),
-            "kernel": self.method == "kmeans",
-            "gamma": self.method == "kmeans" or self.kernel == "linear",
-            "restore": self.points is None,
+    def relevance(self) -> dict[str, bool]:
+        return {
+            "C": self.method not in ("hard", "proximal", "kmeans"),
+            "kernel": self.method != "kmeans",
+            "gamma": self.method != "kmeans" and self.kernel != "linear",
+            "restore": self.points is not None,
         }
-        return [name for name, is_unused in unused.items() if is_unused]
 
     def downloads(self) -> Mapping[str, tuple[str, Callable[[Frame], bytes]]]:
         def write(frame: Frame) -> bytes:
@@ -185,7 +184,7 @@ class SVMApp(LiveApp):
         elif len(rows) < MAX_POINTS:
             self.points = [*rows, [*_rounded(position, 2), "AB".index(self.tool)]]
         else:
-            self.presenter.refuse(f"The page takes up to {MAX_POINTS} points.")
+            self.refuse(f"The page takes up to {MAX_POINTS} points.")
 
     def grab_point(self, position: Position) -> Move | None:
         rows, hit = self._rows(), self._row_at(position)

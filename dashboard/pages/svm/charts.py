@@ -1,19 +1,17 @@
 """The charts of the lecture, for the page and as plain functions."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from bokeh.models import Legend, LegendItem
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
 from interplay.dashboard.components.figures import (
     BLUE,
     GREEN,
-    GREY,
     ORANGE,
     PINK,
+    add_legend,
     empty_source,
     for_a_cell,
     make_figure,
@@ -28,11 +26,6 @@ from interplay.engines.svm.lecture.kkt import REGIONS
 from interplay.engines.svm.lecture.kmeans import Clustering
 
 
-def _legend(plot: figure, renderers: dict[str, Any]) -> None:
-    items = [LegendItem(label=label, renderers=[renderer]) for label, renderer in renderers.items()]
-    plot.add_layout(Legend(items=items, background_fill_alpha=0, border_line_alpha=0, label_text_color=GREY))
-
-
 class ValuesChart:
     """The primal and dual values, step by step; of twin planes, their sums."""
 
@@ -45,7 +38,7 @@ class ValuesChart:
             )
             for name, colour, dash in (("primal", PINK, "solid"), ("dual", GREEN, "dashed"))
         }
-        _legend(self.figure, lines)
+        add_legend(self.figure, lines)
 
     def show(self, states: Sequence[State]) -> None:
         values = np.reshape(
@@ -102,5 +95,5 @@ def draw(model: PairwiseSVM) -> figure | None:
     ):
         x, y = values.T if is_twin else (values, np.arange(len(values)))
         dots[name] = plot.scatter(x, y, color=colour, marker=marker, size=7, fill_alpha=0.5)
-    _legend(plot, dots)
+    add_legend(plot, dots)
     return plot

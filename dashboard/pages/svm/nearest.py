@@ -4,7 +4,17 @@ import numpy as np
 from bokeh.models import Title
 
 from interplay.dashboard.components.contours import Curve, Grid, add_curves, box_figure, curve_data
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED, empty_source
+from interplay.dashboard.components.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    RED,
+    TEXT,
+    add_texts,
+    empty_source,
+)
 from interplay.dashboard.pages.svm.dragging import Position
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.lecture.kkt import KKTCheck, Region, check_kkt
@@ -46,15 +56,9 @@ class NearestPoint:
         self.figure.scatter(
             "x", "y", size=15, marker="marker", fill_color="colour", line_color="white", source=self._marks
         )
-        self._words = empty_source("x", "y", "text", "colour")
-        self.figure.text(
-            "x", "y", "text", text_color="colour", text_font_size="0.95em", text_align="center",
-            text_baseline="middle", source=self._words,
-        )  # fmt: skip
+        self._words = add_texts(self.figure, anchor="center", text_color="colour")
         self._verdict = Title(text=" ", text_font_size="1em", offset=8, standoff=2)
-        self._detail = Title(
-            text=" ", text_font_size="0.9em", text_font_style="normal", text_color=GREY, offset=8, standoff=2
-        )
+        self._detail = Title(text=" ", text_font_style="normal", offset=8, standoff=2, **TEXT)
         self.figure.add_layout(self._verdict, "above")
         self.figure.add_layout(self._detail, "below")
         self._shown: object = None
