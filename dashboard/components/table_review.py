@@ -1,0 +1,119 @@
+"""A table under review: how to read it, which columns to use, and what comes of that."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import pandas as pd
+import param
+
+from interplay.dashboard.live import settings
+from interplay.engines.data.preparing import PreparedTable, Task, guess_target, prepare_table
+from interplay.engines.data.reading import open_table
+from interplay.engines.data.table import Table
+
+_ROWS, _COLUMNS, _CHARACTERS, _LABELS = 7, 1000, 40, 20
+_FORMAT = ("sheet", "header", "decimal", "encoding")
+_AUTO: dict[str, Any] = {"Automatic": None}
+_ENCODINGS = _AUTO | {
+    "UTF-8": "utf-8", "Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251",
+    "Greek": "cp1253", "Turkish": "cp1254", "Chinese": "gb18030", "Japanese": "cp932", "Korean": "cp949",
+    "Mac Roman": "mac-roman",
+}  # fmt: skip
+_MARKS = _AUTO | {"Empty cells only": "="}  # the prefix keeps the label "None" apart from None
+
+
+def _cell_text(cell: object) -> str:
+    if pd.isna(cell) is True:
+        return ""
+    text = f"{cell:.7g}" if isinstance(cell, float) else str(cell)
+    return text if len(text) <= _CHARACTERS else text[:_CHARACTERS] + "…"
+
+
+class TableReview(param.Parameterized):
+    """Of a file's bytes, or of a table that is given. Its methods can take seconds."""
+
+    sheet = param.Selector(label="Sheet")
+    header = param.Selector(objects={"Automatic": "auto", "Yes": True, "No": False}, label="Header")
+    decimal = param.Selector(objects=_AUTO | {"Point": ".", "Comma": ","}, label="Decimal mark")
+    encoding = param.Selector(objects=_ENCODINGS, label="Encoding")
+    target = param.Selector(label="Column to predict")
+    mark = param.Selector(objects=_MARKS, label="Unlabelled rows")
+
+    def __init__(self, task: Task, filename: str, content: bytes = b"") -> None:
+        super().__init__()
+        self.filename, self._task, self._content = filename, task, content
+        self.table: Table | None = None
+        self.prepared: PreparedTable | None = None
+        self._ignored: set[Hashable] = set()
+        self._kept: set[Hashable] = set()
+
+    def read(self) -> None:
+        self.table = self.prepared = None
+        self.take(open_table(self._content, self.sheet, self.header, self.decimal, self.encoding))
+
+    def take(self, table: Table, target: Hashable | None = None) -> None:
+        self.table, self._ignored, self._kept = table, set(), set()
+        columns, half = table.frame.columns, _COLUMNS // 2
+        target = guess_target(table.frame, self._task) if target is None else target
+        # Labels and ids stand at either end.
+        self.param.target.objects = list(dict.fromkeys([*columns[:half], *columns[-half:], target]))
+        self.param.sheet.objects = list(table.sheets)
+        self.param.update(target=target, sheet=table.sheet)
+        self._offer_marks()
+        self._prepare()
+
+    def choose(self, name: str, text: str) -> None:
+        settings.assign(self, {name: text})
+        if name in _FORMAT:
+            self.read()
+            return
+        if name == "target":
+            self._offer_marks()
+        self._prepare()
+
+    def toggle(self, column: str) -> None:
+        """Leave a feature out, or bring back one that was left out or taken for an id."""
+        is_id = column in self._kept or (self.prepared is not None and column in self.prepared.ids)
+        (self._kept if is_id else self._ignored).symmetric_difference_update({column})
+        self._prepare()
+
+    def _offer_marks(self) -> None:
+        assert self.table is not None
+        labels = self.table.frame[self.target][:100_000].value_counts().index[:_LABELS]
+        texts = [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
+        self.param.mark.objects = _MARKS | {f"Marked {text}": f"={text}" for text in texts}
+        self.mark = None
+
+    def _prepare(self) -> None:
+        assert self.table is not None
+        self.prepared = None
+        ignored, kept = self._ignored - {self.target}, self._kept - {self.target}
+        mark = self.mark and self.mark.removeprefix("=")
+        self.prepared = prepare_table(self.table.frame, self.target, self._task, ignored, mark, kept)
+
+    def card(self) -> dict[str, Any]:
+        """What the dialog shows."""
+        table, prepared = self.table, self.prepared
+        formats = _FORMAT[len(self.param.sheet.objects) < 2 :] if self._content else ()
+        card = {"name": self.filename, "format": [settings.control(self, name) for name in formats]}
+        if table is None:
+            return card
+        # The target comes first, so that it shows without scrolling.
+        names = list(dict.fromkeys([self.target, *self.param.target.objects]))
+        left_out, ids = (set(prepared.left_out), set(prepared.ids)) if prepared else (set(), set())
+        roles = dict.fromkeys(left_out | self._ignored, "unused") | {self.target: "target"}
+        useless = left_out - ids
+        choices = ("target", "mark") if self._task == "classify" else ("target",)
+        return card | {
+            "shape": "{:,} rows, {:,} columns".format(*table.frame.shape),
+            "roles": [settings.control(self, name) for name in choices],
+            "columns": [
+                {"name": name, "role": roles.get(name, "feature"), "free": name not in useless}
+                for name in names
+            ],
+            "rows": [
+                list(map(_cell_text, cells)) for cells in table.frame.head(_ROWS)[names].to_numpy(object)
+            ],
+            "notes": [*table.notes, *(prepared.notes if prepared else ())],
+            "ready": prepared is not None,
+        }
