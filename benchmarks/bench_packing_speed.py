@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from benchmarks.harness import Bench, Table, cpu_seconds, verdict
 from interplay.engines.core.arrays import Floats
 from interplay.engines.geometry.packing.containers import CONTAINERS
-from interplay.engines.geometry.packing.overlap import relax, soft_discs
+from interplay.engines.geometry.packing.overlap import relax
 from interplay.engines.geometry.packing.problem import PackingProblem
 
 CIRCLE = CONTAINERS["circle"]
@@ -70,7 +70,7 @@ def compare(n: int, n_starts: int) -> dict[str, float]:
 
 def seconds_per_evaluation(n: int) -> float:
     problem, rng = PackingProblem(n, CIRCLE), np.random.default_rng(n)
-    discs, counts = soft_discs(problem.region, n, 1.0), []
+    discs, counts = problem.soften(1.0), []
     starts = [problem.sample(rng).ravel() for _ in range(1 + 20_000 // n)]
     return cpu_seconds(lambda: counts.extend(relax(discs, x, 0.0, 100)[1] for x in starts)) / sum(counts)
 

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from interplay.engines.core import compiling  # noqa: F401  (it announces the first compilation)
 from interplay.engines.core.arrays import Floats
@@ -13,17 +13,17 @@ from interplay.engines.core.arrays import Floats
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Everything in fastmath except the promise that no NaN or infinity occurs.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}}
+OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}}
 
 
 def kernel(function: F) -> F:
     """Compile a function to vectorised code that releases the GIL and is cached on disk."""
-    return njit(cache=True, **_OPTIONS)(function)
+    return njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
 def inlined(function: F) -> F:
-    """Compile a scalar helper into its callers, so that their loops still vectorise."""
-    return njit(forceinline=True, **_OPTIONS)(function)
+    """Compile a helper into its callers, so that their loops still vectorise. Python gets it uncompiled."""
+    return register_jitable(forceinline=True, **OPTIONS)(function)
 
 
 @intrinsic

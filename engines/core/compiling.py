@@ -31,9 +31,32 @@ class _Listener(event.Listener):
         return str(compilation.data["dispatcher"].py_func.__module__).startswith("interplay.")
 
 
-_listener = _Listener()
+class _Pauses(event.Listener):
+    """Times the lock that Numba holds to compile a kernel, and to read one from its cache."""
+
+    depth = 0
+    began = seconds = 0.0
+
+    def on_start(self, _lock: event.Event) -> None:
+        if self.depth == 0:
+            self.began = time.perf_counter()
+        self.depth += 1
+
+    def on_end(self, _lock: event.Event) -> None:
+        if self.depth == 1:
+            self.seconds += time.perf_counter() - self.began
+        self.depth -= 1
+
+
+_listener, _pauses = _Listener(), _Pauses()
 event.register("numba:compile", _listener)
+event.register("numba:compiler_lock", _pauses)
 
 
 def is_compiling() -> bool:
     return _listener.depth > 0 or time.monotonic() - _listener.last_end < _GAP_SECONDS
+
+
+def working_clock() -> float:
+    """Seconds that stand still while a kernel is compiled or loaded, so that this eats no time budget."""
+    return (_pauses.began if _pauses.depth else time.perf_counter()) - _pauses.seconds

@@ -1,7 +1,7 @@
 """One compiled L-BFGS for every objective.
 
 Numba does not cache a kernel that takes a function. So an objective is a named tuple of its data,
-`@objective(ThatTuple)` says which kernel evaluates it, and `minimize` is compiled once for each tuple type.
+`@objective(ThatTuple)` says which function evaluates it, and `minimize` is compiled once for each tuple type.
 """
 
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from interplay.engines.core.arrays import Floats
-from interplay.engines.core.compiled import F, inlined, kernel
+from interplay.engines.core.arrays import Bools, Floats
+from interplay.engines.core.compiled import OPTIONS, F, inlined, kernel
 from interplay.engines.core.lanes import WIDTH, load, padded, store, total, zeros_for
 
 _MEMORY = 4
@@ -31,14 +31,12 @@ def evaluate(problem: Any, x: Floats, gradient: Floats) -> float:
 
 
 def objective(problem_type: type) -> Callable[[F], F]:
-    """Register a kernel `(problem, x, gradient) -> value` as the objective of a named tuple type."""
+    """Register a function `(problem, x, gradient) -> value` as the objective of a named tuple type."""
 
     def register(function: F) -> F:
-        @overload(evaluate, strict=False, jit_options={"forceinline": True})
+        @overload(evaluate, strict=False, jit_options={"forceinline": True, **OPTIONS})
         def _select(problem: Any, x: Any, gradient: Any) -> Any:
-            if getattr(problem, "instance_class", None) is problem_type:
-                return lambda problem, x, gradient: function(problem, x, gradient)
-            return None
+            return function if getattr(problem, "instance_class", None) is problem_type else None
 
         return function
 
@@ -122,12 +120,13 @@ def _accept(rows: Floats) -> float:
 
 @kernel
 def minimize(
-    problem: Any, x: Floats, tolerance: float, max_step: float, max_iterations: int,
+    problem: Any, x: Floats, tolerance: float, max_step: float, max_iterations: int, halt: Bools,
     compliance: Floats | None = None,
 ) -> tuple[float, float, int]:  # fmt: skip
     """Move the flat vector x, in place, until the RMS gradient is at most `tolerance`.
 
-    No step is longer than `max_step`. `compliance` estimates the diagonal of the inverse Hessian.
+    No step is longer than `max_step`, and none is made once another thread has set `halt[0]`.
+    `compliance` estimates the diagonal of the inverse Hessian.
     Returns the value, the RMS gradient and the number of evaluations.
     """
     size = x.size
@@ -139,7 +138,7 @@ def minimize(
     value = evaluate(problem, trial, trial_gradient)
     squares, n_evaluations, n_pairs, scale = _accept(rows), 1, 0, 1.0
     for _ in range(max_iterations):
-        if not squares > tolerance * tolerance * size:
+        if halt[0] or not squares > tolerance * tolerance * size:
             break
         slope = _two_loop(rows, curvatures, weights, n_pairs, scale)
         length = min(1.0, max_step / np.sqrt(_dot(rows, _DIRECTION, _DIRECTION)))

@@ -1,11 +1,13 @@
 import math
+import time
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.geometry import MBH, MLSL, Multistart, minimize_in_box
+from interplay.engines.core.runs import StopReason
+from interplay.engines.geometry import MBH, MLSL, Multistart, iter_minimize_in_box, minimize_in_box
 from interplay.engines.geometry.search.selection import Sample, threshold
 
 BOX = [(-3, 3), (-2, 2)]
@@ -56,11 +58,27 @@ def test_mlsl_searches_from_few_of_its_seeds_and_counts_every_call():
     assert result.n_evaluations == len(calls)
 
 
+def test_a_local_search_that_time_cuts_short_is_left_out():
+    def slowing(point):
+        time.sleep(0.1 * len(states))
+        return camel(point)
+
+    states = []
+    for state in iter_minimize_in_box(slowing, BOX, method=Multistart(), max_seconds=0.3):
+        states.append(state)
+    assert [(state.n_local_searches, state.stop_reason) for state in states] == [
+        (1, None),
+        (1, StopReason.TIME),
+    ]
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: minimize_in_box(camel, [(0, 1), (1, 1)]), "lower < upper"),
         (lambda: minimize_in_box(lambda x: math.nan, BOX), "finite"),
+        (lambda: minimize_in_box(camel, BOX, method="mlsl"), "method"),
+        (lambda: minimize_in_box(camel, BOX, seed=-1), "seed"),
         (lambda: MLSL(sigma=0), "sigma"),
         (lambda: MLSL(n_steps=-1), "n_steps"),
     ],

@@ -87,6 +87,14 @@ def test_a_search_stops_on_time_or_when_no_longer_asked():
     assert states[-1].energy == pytest.approx(lowest, abs=1e-6)  # the same minimum, met twice, is kept once
 
 
+def test_time_ends_even_the_first_relaxation():
+    with pytest.warns(UserWarning, match="not yet a local optimum"):
+        result = find_cluster(4000, method=Multistart(), max_seconds=0.01)
+    energy, gradient = LennardJones().energy_and_gradient(result)
+    assert result.energy == pytest.approx(energy)
+    assert np.abs(gradient).max() > 1e-3
+
+
 def test_units_carry_through_a_search():
     result = find_cluster("Ar13", LennardJones(epsilon=0.0104, r0=3.82), max_local_searches=30)
     assert result.energy == pytest.approx(0.0104 * cluster_record(13).value)

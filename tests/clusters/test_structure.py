@@ -99,7 +99,7 @@ def test_files_as_people_keep_them(content, name):
         (b"", "a.xyz", "empty"),
         (b"999999999999\n\nAr 0 0 0\n", "a.xyz", "fewer atoms"),
         (b"1\n\nAr 0 zero 0\n", "a.xyz", "zero"),
-        (b"\x00\xff", "a.png", "must end in"),
+        (b"1\n\nAr 0 0 0\n", "a.png", "must end in"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(content, name, cause):

@@ -14,7 +14,6 @@ class Rosenbrock(NamedTuple):
 
 
 @objective(Rosenbrock)
-@njit
 def _rosenbrock(problem, x, gradient):
     value = 0.0
     gradient[:] = 0
@@ -33,7 +32,7 @@ _minimize = njit(minimize.py_func)
 @pytest.mark.parametrize("seed", range(5))
 def test_lbfgs_ends_where_scipys_gradient_vanishes(seed):
     x = np.random.default_rng(seed).uniform(-2, 2, 10)
-    value, rms, _ = _minimize(Rosenbrock(100.0), x, 1e-8, 1.0, 5000)
+    value, rms, _ = _minimize(Rosenbrock(100.0), x, 1e-8, 1.0, 5000, np.zeros(1, bool))
     assert rms <= 1e-8
     assert value == pytest.approx(rosen(x), abs=1e-12)
     assert np.abs(rosen_der(x)).max() < 1e-7
@@ -41,5 +40,6 @@ def test_lbfgs_ends_where_scipys_gradient_vanishes(seed):
 
 def test_exp_agrees_with_numpy():
     x = np.random.default_rng(0).uniform(-700, 700, 5000)
-    np.testing.assert_allclose([exp(value) for value in x], np.exp(x), rtol=1e-12)
-    assert 0 < exp(-1e9) < 1e-300
+    compiled = njit(lambda value: exp(value))
+    np.testing.assert_allclose([compiled(value) for value in x], np.exp(x), rtol=1e-12)
+    assert 0 < compiled(-1e9) < 1e-300

@@ -9,6 +9,8 @@ from scipy.spatial.distance import pdist
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry.packing import Packing, analyze_packing, pack_circles
 from interplay.engines.geometry.packing.containers import CONTAINERS
+from interplay.engines.geometry.packing.moves import lined
+from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.settle import iter_settle
 
 
@@ -84,6 +86,15 @@ def test_a_grid_from_the_corner_of_a_square_is_recognised():
 @pytest.mark.parametrize(("n", "container"), [(120, "square"), (1500, "circle")])
 def test_contacts_that_bear_almost_nothing_are_still_shut(n, container):
     assert pack_circles(n, container, seed=1, max_local_searches=1).rattlers.mean() < 0.2
+
+
+def test_a_straight_chain_does_not_free_the_crystal_around_it():
+    """In a honeycomb that fills the square, some gaps shut only to the root of the rounding error."""
+    for n in (108, 216):
+        problem, rng = PackingProblem(n, CONTAINERS["square"]), np.random.default_rng(n)
+        for _ in range(6):
+            packing = problem.packing(problem.descend(lined(problem.region, n, rng)).point)
+            assert packing.rattlers.mean() < 0.5
 
 
 def test_exports_hold_the_exact_discs(best_62):

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from interplay.engines.geometry.packing.containers import CONTAINERS
 from interplay.engines.geometry.packing.envelope import factorize, solve
-from interplay.engines.geometry.packing.overlap import overlap_energy, soft_discs
+from interplay.engines.geometry.packing.overlap import overlap_energy
 from interplay.engines.geometry.packing.problem import PackingProblem
 
 both_containers = pytest.mark.parametrize("container", CONTAINERS.values(), ids=list(CONTAINERS))
@@ -22,7 +22,7 @@ def brute_force_energy(x, region, diameter):
 @both_containers
 def test_neighbour_lists_lose_no_overlap_as_discs_wander(container):
     problem, rng = PackingProblem(60, container), np.random.default_rng(0)
-    discs, gradient = soft_discs(problem.region, 60, 1.0), np.empty(120)
+    discs, gradient = problem.soften(1.0), np.empty(120)
     x = problem.sample(rng).ravel()
     for _ in range(200):
         x = x + rng.normal(0, 0.03, 120)
@@ -34,7 +34,7 @@ def test_neighbour_lists_lose_no_overlap_as_discs_wander(container):
 
 
 def test_envelope_cholesky_solves_like_numpy():
-    rng, first = np.random.default_rng(0), np.array([0, 0, 1, 0, 3, 3, 5, 0])
+    rng, first = np.random.default_rng(0), np.array([0, 0, 0, 0, 2, 2, 0, 0])
     rows, columns = np.nonzero(np.tri(8, dtype=bool) & (np.arange(8) >= first[:, None]))
     lower = np.zeros((8, 8))
     lower[rows, columns] = rng.normal(size=len(rows)) + 8 * (rows == columns)

@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 
 from interplay.engines.core.errors import InputError
@@ -99,9 +100,19 @@ def test_the_stream_never_gets_worse_and_says_why_it_ends():
     assert pickle.loads(pickle.dumps(states[-1])).radius == states[-1].radius
 
 
-def test_the_gallery_counts_rotations_and_mirror_images_once():
-    radii = [packing.radius for packing in pack_circles(4, method=MBH(), max_local_searches=2000).minima]
-    assert radii == pytest.approx([2**0.5 - 1, 1 / 3][: len(radii)])
+@pytest.mark.parametrize(("n", "n_optima"), [(4, 1), (11, 2), (18, 10), (19, 1)])
+def test_the_gallery_counts_each_shape_once(n, n_optima):
+    """Graham, Lubachevsky, Nurmela and Östergård (1998) show two best packings of 11, and ten of 18."""
+    result = pack_circles(n, method=MBH(), max_local_searches=1000)
+    assert sum(packing.radius > result.radius - 1e-11 for packing in result.minima) == n_optima
+
+
+def test_time_ends_even_the_first_local_search_and_leaves_a_feasible_packing():
+    with pytest.warns(UserWarning, match="not yet a local optimum"):
+        result = pack_circles(10_000, max_seconds=0.01)
+    assert (result.stop_reason, result.n_local_searches) == (StopReason.TIME, 1)
+    assert KDTree(result.centers).query(result.centers, [2])[0].min() >= 2 * result.radius * (1 - 1e-15) > 0
+    assert np.hypot(*result.centers.T).max() <= 1 - result.radius + 1e-15
 
 
 @pytest.mark.parametrize(

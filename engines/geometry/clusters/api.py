@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from ase import Atoms
 
 from interplay.engines.core.arrays import Floats
@@ -14,15 +13,18 @@ from interplay.engines.core.runs import drain
 from interplay.engines.data.structures import atoms_of_formula
 from interplay.engines.geometry.clusters.calculator import CalculatorProblem
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
+from interplay.engines.geometry.clusters.css import CSS, MLSLCSS, MultiCSS
 from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS
 from interplay.engines.geometry.clusters.portfolio import Portfolio
 from interplay.engines.geometry.clusters.potentials import LennardJones, PairPotential
 from interplay.engines.geometry.clusters.problem import TOLERANCE, ClusterProblem
 from interplay.engines.geometry.clusters.results import Cluster, ClusterResult
-from interplay.engines.geometry.search.driver import Budget, follow
-from interplay.engines.geometry.search.mbh import MBH
+from interplay.engines.geometry.search.budget import Budget
+from interplay.engines.geometry.search.driver import checked_method, iter_search
+from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 from interplay.engines.geometry.search.mlsl import MLSL
 from interplay.engines.geometry.search.multistart import Multistart
+from interplay.engines.geometry.search.problem import Method
 
 MAX_ATOMS = 20_000
 _LENNARD_JONES = LennardJones()
@@ -79,7 +81,7 @@ def iter_find_cluster(
     n: int | str,
     potential: Any = _LENNARD_JONES,
     *,
-    method: Portfolio | MLSL | MBH | Multistart | None = None,
+    method: Method | None = None,
     seed: int | None = 0,
     max_seconds: float | None = None,
     max_local_searches: int | None = None,
@@ -103,22 +105,15 @@ def iter_find_cluster(
     require_count("The number of atoms", n_atoms, minimum=2)
     if n_atoms > MAX_ATOMS:
         raise InputError(f"The number of atoms can be at most {MAX_ATOMS:,}, not {n_atoms:,}.")
-    if seed is not None:
-        require_count("seed", seed, minimum=0)
-    method = Portfolio() if method is None else method
-    if not isinstance(method, Portfolio | MLSL | MBH | Multistart):
-        raise InputError(f"method must be a search such as Portfolio(), MLSLCSS() or MBH(), not {method!r}.")
+    method = checked_method(method, Portfolio, MLSLCSS, MultiCSS, CSS, MLSL, MBH, ExpMBH, Multistart)
     problem = _problem(int(n_atoms), potential, atoms)
     first = None if start is None else _adopt(start, problem)
-    if max_seconds is None and max_local_searches is None:
-        max_seconds = min(10.0, n_atoms / 5) if isinstance(potential, PairPotential) else 10.0
-    budget = Budget(max_seconds, max_local_searches, target)
-    # A calculator keeps state between calls, so threads cannot share one.
-    executor = make_executor(n_jobs if isinstance(potential, PairPotential) else 1, spark)
-    reports = method.search(problem, first, np.random.default_rng(seed), executor)
-    return (
-        ClusterResult(problem=problem, **vars(state)) for state in follow(reports, budget, problem.resolution)
-    )
+    if isinstance(potential, PairPotential):
+        budget = Budget(max_seconds, max_local_searches, target, size=problem.n)
+    else:  # a calculator is slow, and keeps state between calls, so threads cannot share one
+        budget, n_jobs = Budget(max_seconds, max_local_searches, target), 1
+    states = iter_search(problem, method, first, seed, budget, make_executor(n_jobs, spark))
+    return (ClusterResult(problem=problem, **vars(state)) for state in states)
 
 
 def find_cluster(n: int | str, potential: Any = _LENNARD_JONES, **options: Any) -> ClusterResult:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from ase import Atoms
-from scipy.optimize import minimize
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
@@ -12,6 +11,7 @@ from interplay.engines.geometry.clusters.lattices import close_packed, nearest_f
 from interplay.engines.geometry.clusters.potentials import LennardJones
 from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.problem import Minimum
+from interplay.engines.geometry.search.scipy_descent import lbfgsb
 
 _MAX_STEPS = 3000
 _LOOSEST_FORCE = 1e-3  # eV/Å; a calculator's own noise often stops L-BFGS short of the tolerance
@@ -56,7 +56,7 @@ class CalculatorProblem(ClusterProblem):
 
     def relax(self, point: Floats, tolerance: float, max_steps: int) -> tuple[Minimum, bool]:
         options = {"gtol": tolerance, "ftol": 0, "maxiter": min(max_steps, _MAX_STEPS), "maxcor": 20}
-        end = minimize(self._energy_and_gradient, point.ravel(), jac=True, method="L-BFGS-B", options=options)
+        end = lbfgsb(self._energy_and_gradient, point.ravel(), self.halt, jac=True, options=options)
         if not np.isfinite(end.fun):
             raise InputError(f"The calculator gave an energy of {end.fun}.")
         converged = np.sqrt(np.mean(end.jac**2)) <= max(tolerance, _LOOSEST_FORCE)

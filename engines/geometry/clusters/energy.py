@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.core.compiled import inlined, kernel
 from interplay.engines.core.lanes import WIDTH, load, multiply_add, padded, store, total, zeros_for
-from interplay.engines.core.lbfgs import minimize, objective
+from interplay.engines.core.lbfgs import evaluate, minimize, objective
 
 LENNARD_JONES = 0.0
 """The value of ρ that stands for the Lennard-Jones potential."""
@@ -81,9 +81,8 @@ class _Landscape(NamedTuple):
 
 
 @objective(_Landscape)
-@kernel
-def _evaluate(landscape: _Landscape, x: Floats, gradient: Floats) -> float:
-    n, rho, pressure, mask = landscape
+def _enthalpy(problem: _Landscape, x: Floats, gradient: Floats) -> float:
+    n, rho, pressure, mask = problem
     if rho == LENNARD_JONES:
         energy = _sum_pairs(x, gradient, mask, n, None)
     else:
@@ -95,7 +94,7 @@ def _evaluate(landscape: _Landscape, x: Floats, gradient: Floats) -> float:
     return energy + pressure * total(squares)
 
 
-@kernel
+@inlined
 def _mask(n: int, like: Floats) -> Floats:
     mask = np.empty(n + WIDTH, like.dtype)
     for i in range(n + WIDTH):
@@ -103,7 +102,7 @@ def _mask(n: int, like: Floats) -> Floats:
     return mask
 
 
-@kernel
+@inlined
 def pack(positions: Floats, unit: float) -> tuple[Floats, Floats]:
     """The flat coordinates about the centroid, and the centroid."""
     n, width = len(positions), padded(len(positions))
@@ -116,7 +115,7 @@ def pack(positions: Floats, unit: float) -> tuple[Floats, Floats]:
     return x, centroid
 
 
-@kernel
+@inlined
 def _unpack(x: Floats, n: int, unit: float, origin: Floats) -> Floats:
     positions = np.empty((n, 3))
     for i in range(n):
@@ -141,8 +140,9 @@ def _weigh_by_crowding(x: Floats, mask: Floats, n: int, compliance: Floats) -> N
 
 @kernel
 def descend(
-    positions: Floats, r0: float, rho: float, pressure: float, tolerance: float, max_iterations: int
-) -> tuple[float, float, Floats, int]:
+    positions: Floats, r0: float, rho: float, pressure: float, tolerance: float, max_iterations: int,
+    halt: Bools,
+) -> tuple[float, float, Floats, int]:  # fmt: skip
     """Relax: coarsely, then preconditioned as far as float32 resolves, then in float64.
 
     Returns the energy, the RMS gradient, the positions and the number of evaluations.
@@ -154,17 +154,16 @@ def descend(
     rough, compliance = x.astype(np.float32), np.full(size, 0.3 / stiffness)
     landscape = _Landscape(n, rho, pressure, _mask(n, rough))
     patience = min(max_iterations, 400 + n)
-    energy, rms, spent = minimize(landscape, rough, max(0.7, tolerance), _MAX_STEP, patience, compliance)
+    spent = minimize(landscape, rough, max(0.7, tolerance), _MAX_STEP, patience, halt, compliance)[2]
     _weigh_by_crowding(rough, landscape.mask, n, compliance)
     noise = 7e-8 * stiffness * n ** (1 / 3)
     patience = min(patience, max_iterations + 1 - spent)
-    energy, rms, more = minimize(landscape, rough, max(noise, tolerance), _MAX_STEP, patience, compliance)
-    spent += more
+    spent += minimize(landscape, rough, max(noise, tolerance), _MAX_STEP, patience, halt, compliance)[2]
     if spent > 2:  # else nothing moved, perhaps because float32 overflowed
         for i in range(size):
             x[i] = rough[i]
-    landscape64 = _Landscape(n, rho, pressure, _mask(n, x))
-    energy, rms, more = minimize(landscape64, x, tolerance, _MAX_STEP, max_iterations + 2 - spent, compliance)
+    landscape64, patience = _Landscape(n, rho, pressure, _mask(n, x)), max_iterations + 2 - spent
+    energy, rms, more = minimize(landscape64, x, tolerance, _MAX_STEP, patience, halt, compliance)
     return energy, rms * np.sqrt(size / (3 * n)), _unpack(x, n, r0, centroid), spent + more
 
 
@@ -172,5 +171,5 @@ def descend(
 def energy_and_gradient(positions: Floats, rho: float) -> tuple[float, Floats]:
     n, x = len(positions), pack(positions, 1.0)[0]
     gradient = np.empty(x.size)
-    energy = _evaluate(_Landscape(n, rho, 0.0, _mask(n, x)), x, gradient)
+    energy = evaluate(_Landscape(n, rho, 0.0, _mask(n, x)), x, gradient)
     return energy, _unpack(gradient, n, 1.0, np.zeros(3))

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from functools import cache, lru_cache
+from itertools import combinations
 from math import ceil
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.geometry.clusters.problem import ball_radius
@@ -37,7 +37,11 @@ def _icosahedron() -> tuple[Floats, Floats]:
     """Its corners, and the twenty tetrahedra round its centre."""
     half = np.vstack([[0, 0, 1], _pentagon(2 / 5**0.5, 1 / 5**0.5)])
     corners = 0.965 * np.vstack([half, -half])
-    return corners, np.pad(corners[ConvexHull(corners).simplices], ((0, 0), (0, 1), (0, 0)))
+    triples = np.array(list(combinations(corners, 3)))
+    faces = triples[
+        (triples @ triples.transpose(0, 2, 1) > 0).all(axis=(1, 2))
+    ]  # only neighbours are within 90°
+    return corners, np.pad(faces, ((0, 0), (0, 1), (0, 0)))
 
 
 @lru_cache(maxsize=8)

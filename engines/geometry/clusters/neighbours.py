@@ -3,10 +3,10 @@
 from collections import Counter
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.geometry.clusters.coordinates import bond_length
+from interplay.engines.core.compiled import kernel
+from interplay.engines.geometry.clusters.coordinates import bond_length, squared_distance
 
 CUTOFF = 1.2
 """In bond lengths. An atom's shortest bond is about 0.96 r₀, so this is the thesis's 1.15 r₀."""
@@ -18,9 +18,25 @@ Signature = tuple[int, ...]
 _TWO_PAIRS, _CHAIN, _RING = (1, 1, 1, 1), (0, 1, 1, 2), (2, 2, 2, 2, 2)  # known as 421, 422 and 555
 
 
+@kernel
+def _list_pairs(positions: Floats, reach: float, pairs: Ints) -> int:
+    """Count the pairs within reach, and write as many of them as there is room for."""
+    count = 0
+    for j in range(len(positions)):
+        for i in range(j):
+            if squared_distance(positions, i, positions, j) <= reach * reach:
+                if count < len(pairs):
+                    pairs[count, 0], pairs[count, 1] = i, j
+                count += 1
+    return count
+
+
 def find_bonds(positions: Floats) -> Ints:
     """The pairs of atoms in contact, one a row."""
-    return KDTree(positions).query_pairs(CUTOFF * bond_length(positions), output_type="ndarray")
+    reach, pairs = CUTOFF * bond_length(positions), np.empty((7 * len(positions), 2), np.int64)
+    while (count := _list_pairs(positions, reach, pairs)) > len(pairs):
+        pairs = np.empty((count, 2), np.int64)
+    return pairs[:count]
 
 
 def count_contacts(bonds: Ints, n_atoms: int) -> Ints:

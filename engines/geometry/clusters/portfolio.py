@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,8 @@ from interplay.engines.geometry.clusters.css import QUICK, THOROUGH, Descent, sm
 from interplay.engines.geometry.clusters.fingerprint import FEATURE_NAMES
 from interplay.engines.geometry.clusters.lattices import grow_on_lattice
 from interplay.engines.geometry.clusters.problem import ClusterProblem, ball_radius, scatter
-from interplay.engines.geometry.search.driver import keep_if_distinct
-from interplay.engines.geometry.search.multistart import in_reports
-from interplay.engines.geometry.search.problem import Minimum, Report, child_generators
+from interplay.engines.geometry.search.lowest import Lowest
+from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 
 _PRESSURE = 250.0
 _AXIS_ORDERS = (1, 2, 3, 5, 5, 5)
@@ -42,22 +42,22 @@ class Portfolio:
 
     def search(
         self, problem: ClusterProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
-        generators = child_generators(rng)
-        lowest: list[Minimum] = []
+    ) -> Reports:
+        lowest = Lowest(problem.resolution)
         revisited = [] if start is None else [start]
         # Random starts seldom crystallise beyond a few hundred atoms.
         steps = ["lattice"] * 24 + ["random"] * min(4, 400 // problem.n) if self.lattices else ["random"] * 48
         if start is None and not self.lattices:  # so that the smallest budget has a minimum to return
             yield Report("random", (problem.descend(problem.sample(rng)),))
         while True:
-            trials = [_Trial("revisit", point, next(generators)) for point in revisited]
-            trials += [_Trial(step, None, next(generators)) for step in steps]
+            trials = [_Trial("revisit", point, *rng.spawn(1)) for point in revisited]
+            trials += [_Trial(step, None, *rng.spawn(1)) for step in steps]
             for report in executor.stream(self._run, problem, trials):
                 yield report
                 for minimum in report.minima:
-                    keep_if_distinct(lowest, minimum, problem.resolution)
-            revisited = [lowest[int(len(lowest) * draw**2)].point for draw in rng.random(_N_REVISITS)]
+                    lowest.add(minimum)
+            ranks = len(lowest.minima) * rng.random(_N_REVISITS) ** 2
+            revisited = [lowest.minima[int(rank)].point for rank in ranks]
 
     def _run(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:
         step, start, rng = trial
@@ -70,7 +70,8 @@ class Portfolio:
         else:
             orders = rng.choice(_AXIS_ORDERS if self.symmetry else [1], _N_CONTESTANTS)
             minima = _tournament(problem, orders, rng)
-        return in_reports(step, minima, problem)
+        while batch := tuple(islice(minima, problem.searches_per_report)):
+            yield Report(step, batch)
 
 
 def _settle(

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from ase.calculators.calculator import BaseCalculator
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_positive
@@ -33,7 +32,7 @@ class PairPotential(BaseCalculator):
     def __call__(self, distances: ArrayLike) -> Floats:
         """V(r)."""
         squared = (np.asarray(distances, dtype=float) / self.r0) ** 2
-        return -self.epsilon * pair.py_func(squared, self.rho or None)[0]  # type: ignore[attr-defined]
+        return -self.epsilon * pair(squared, self.rho or None)[0]
 
     def energy_and_gradient(self, positions: Any) -> tuple[float, Floats]:
         """Of N × 3 coordinates, or of anything with `.positions`."""
@@ -48,6 +47,8 @@ class PairPotential(BaseCalculator):
 
     def fitted_to(self, positions: Any) -> Self:
         """This potential with the r₀ that gives a structure its lowest energy, whatever its length unit."""
+        from scipy.optimize import minimize_scalar  # slow to import
+
         points = checked_positions(positions)
         bond = bond_length(points)
         fit = minimize_scalar(

@@ -8,7 +8,7 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS, descend
 from interplay.engines.geometry.clusters.fingerprint import fingerprint
 from interplay.engines.geometry.clusters.potentials import PairPotential
-from interplay.engines.geometry.search.problem import Minimum
+from interplay.engines.geometry.search.problem import Minimum, new_flag
 
 TOLERANCE = 1e-6
 _SHAKE = 0.38
@@ -31,6 +31,7 @@ class ClusterProblem:
 
     def __init__(self, n: int, model: PairPotential, symbols: Sequence[str] | None = None) -> None:
         self.n, self.model, self.symbols = n, model, symbols
+        self.halt = new_flag()
         self.resolution = 1e-6 * model.epsilon
         self.searches_per_report = max(1, 100_000 // (n * n + 500))
 
@@ -54,13 +55,15 @@ class ClusterProblem:
         """Where L-BFGS ends, and whether the RMS gradient is within tolerance, in ε/r₀ and as it stands."""
         epsilon, r0 = self.model.epsilon, self.model.r0
         reduced = max(_ROUNDING, tolerance * min(1.0, r0 / epsilon))
-        energy, rms, positions, n_evaluations = descend(point, r0, self.model.rho, 0.0, reduced, max_steps)
+        energy, rms, positions, n_evaluations = descend(
+            point, r0, self.model.rho, 0.0, reduced, max_steps, self.halt
+        )
         return Minimum(epsilon * energy, positions, n_evaluations), rms <= reduced
 
     def squeeze(self, point: Floats, pressure: float) -> Minimum:
         """The first phase of a two-phase relaxation: the pair energy plus pressure·Σ|x|²/N^⅔, loosely."""
         weight = pressure / self.n ** (2 / 3)
         enthalpy, _, positions, n_evaluations = descend(
-            point, self.model.r0, self.model.rho, weight, 0.05, MAX_ITERATIONS
+            point, self.model.r0, self.model.rho, weight, 0.05, MAX_ITERATIONS, self.halt
         )
         return Minimum(enthalpy, positions, n_evaluations)

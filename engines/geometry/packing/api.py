@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
@@ -17,10 +16,11 @@ from interplay.engines.geometry.packing.containers import container_named
 from interplay.engines.geometry.packing.coordinates import MAX_DISCS
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.threshold import ThresholdSearch
-from interplay.engines.geometry.search.driver import Budget, SearchState, follow
-from interplay.engines.geometry.search.mbh import MBH
+from interplay.engines.geometry.search.budget import Budget
+from interplay.engines.geometry.search.driver import SearchState, checked_method, iter_search
+from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 from interplay.engines.geometry.search.multistart import Multistart
-from interplay.engines.geometry.search.problem import Minimum, Report
+from interplay.engines.geometry.search.problem import Method
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,7 +36,7 @@ class PackingResult(SearchState):
 
     @cached_property
     def minima(self) -> tuple[Packing, ...]:
-        """The best packings of distinct radius, best first. A rotation or mirror image is not distinct."""
+        """The best distinct packings, best first. A rotation or mirror image is not distinct."""
         return tuple(self.problem.packing(minimum.point) for minimum in self.lowest)
 
     @property
@@ -66,7 +66,7 @@ def iter_pack_circles(
     n: int,
     container: str = "circle",
     *,
-    method: ThresholdSearch | MBH | Multistart | None = None,
+    method: Method | None = None,
     seed: int | None = 0,
     max_seconds: float | None = None,
     max_local_searches: int | None = None,
@@ -83,26 +83,17 @@ def iter_pack_circles(
     require_count("n", n)
     if n > MAX_DISCS:
         raise InputError(f"n can be at most {MAX_DISCS:,}, not {n:,}.")
-    if seed is not None:
-        require_count("seed", seed, minimum=0)
     if target is not None:
         require_positive("target", target)
-    method = ThresholdSearch() if method is None else method
-    if not isinstance(method, ThresholdSearch | MBH) and type(method) is not Multistart:
-        raise InputError(
-            f"method must be ThresholdSearch(), MBH(), ExpMBH() or Multistart(), not {method!r}."
-        )
+    method = checked_method(method, ThresholdSearch, MBH, ExpMBH, Multistart)
     problem = PackingProblem(int(n), container_named(container))
     first = None if start is None else problem.container.adopt(start)
     if first is not None and len(first) != n:
         raise InputError(f"start has {len(first)} centres, but n is {n}.")
-    if max_seconds is None and max_local_searches is None:
-        max_seconds = min(10.0, n / 5)
-    budget = Budget(max_seconds, max_local_searches, None if target is None else -target)
-    reports = method.search(problem, first, np.random.default_rng(seed), make_executor(n_jobs, spark))
     if n == 1:
-        reports = iter([Report("start", (Minimum(-problem.container.half_width, np.zeros((1, 2))),))])
-    states = follow(reports, budget, problem.resolution)
+        method = Multistart(max_starts=1)
+    budget = Budget(max_seconds, max_local_searches, None if target is None else -target, size=n)
+    states = iter_search(problem, method, first, seed, budget, make_executor(n_jobs, spark))
     return (PackingResult(problem=problem, **vars(state)) for state in states)
 
 
@@ -128,7 +119,7 @@ def analyze_packing(
     points = shape.adopt(centers)
     problem = PackingProblem(len(points), shape)
     packing = problem.packing(points)
-    if polish and len(points) > 1:
+    if polish:
         polished = problem.packing(problem.descend(points).point)
         packing = polished if polished.radius > packing.radius + 1e-13 else packing
     if tolerance >= packing.radius:

@@ -19,6 +19,7 @@ CONTACT_TOLERANCE = 1e-9
 _COUNTED_CLASSES = ("3 contacts", "4 contacts", "5 contacts", "wall + 2", "wall + 3")
 FINGERPRINT_FEATURES = ("shape factor", "rattlers", *_COUNTED_CLASSES)
 _STRAIGHT = math.pi - 1e-10
+_WIDER_GAPS = (1e-6, 1e-5, 1e-4, 1e-3)  # in radii
 
 
 class _Touches(NamedTuple):
@@ -27,6 +28,9 @@ class _Touches(NamedTuple):
     disc: Ints
     other: Ints
     angle: Floats
+
+    def between(self, fixed: Bools) -> Bools:
+        return fixed[self.disc] & ((self.other < 0) | fixed[self.other.clip(0)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,40 +114,57 @@ class Packing:
         return f"Packing(n={len(self.centers)}, radius={self.radius:.12f}, container={self.container.name!r})"
 
     @cached_property
+    def _network(self) -> tuple[_Touches, Floats]:
+        """The touches, and the round of the hull test in which each disc was freed."""
+        n = len(self.centers)
+        touches = self._touches_within(self.tolerance)
+        freed = _peel(touches, n)
+        # Beside a straight chain of discs, rounding leaves gaps of its own square root. One of those can free
+        # the chain and then every disc, so a whole network that falls apart is tried with wider gaps.
+        if np.isfinite(freed).all() and touches.disc.size >= 2 * n:
+            for gap in _WIDER_GAPS:
+                wider = self._touches_within(max(gap * self.radius, self.tolerance))
+                if np.isinf(held := _peel(wider, n)).any():
+                    return wider, held
+        return touches, freed
+
+    @property
     def _touches(self) -> _Touches:
+        return self._network[0]
+
+    @property
+    def _freed_in_round(self) -> Floats:
+        return self._network[1]
+
+    def _touches_within(self, gap: float) -> _Touches:
         container = self.container
         scale = container.region(len(self.centers)).extent / container.half_width
         region = Region(container.is_square, scale * (container.half_width - self.radius))
-        x, diameter, tolerance = scale * self.centers.ravel(), 2 * scale * self.radius, scale * self.tolerance
-        links, geometry = measure_links(region, x, diameter, 4 * tolerance)
-        close = geometry[:, 0] <= tolerance
+        x, diameter = scale * self.centers.ravel(), 2 * scale * self.radius
+        links, geometry = measure_links(region, x, diameter, 4 * scale * gap)
+        close = geometry[:, 0] <= scale * gap
         (i, j), away = links[close].T, geometry[close, 1] + 1j * geometry[close, 2]
         disc, other, angle = np.append(i, j[j >= 0]), np.append(j, i[j >= 0]), np.append(-away, away[j >= 0])
         order = np.lexsort((np.angle(angle), disc))
         return _Touches(disc[order], other[order], np.angle(angle[order]))
 
     @cached_property
-    def _freed_in_round(self) -> Floats:
-        """When each disc failed the hull test, which is repeated without the rattlers so far; else ∞."""
-        n = len(self.centers)
-        freed = np.full(n, np.inf)
-        if n <= 2 and self._touches.disc.size >= n * n:
-            return freed  # held by the curve of the wall, which the hull test cannot see
-        for round_ in range(n):
-            left = self._between(np.isinf(freed))
-            loose = np.isinf(freed) & ~_surrounded(self._touches.disc[left], self._touches.angle[left], n)
-            if not loose.any():
-                break
-            freed[loose] = round_
-        return freed
-
-    @cached_property
     def _bearing(self) -> Bools:
-        return self._between(~self.rattlers)
+        return self._touches.between(~self.rattlers)
 
-    def _between(self, fixed: Bools) -> Bools:
-        disc, other, _ = self._touches
-        return fixed[disc] & ((other < 0) | fixed[other.clip(0)])
+
+def _peel(touches: _Touches, n: int) -> Floats:
+    """When each disc failed the hull test, which is repeated without the rattlers so far; else ∞."""
+    freed = np.full(n, np.inf)
+    if n <= 2 and touches.disc.size >= n * n:
+        return freed  # held by the curve of the wall, which the hull test cannot see
+    for round_ in range(n):
+        left = touches.between(np.isinf(freed))
+        loose = np.isinf(freed) & ~_surrounded(touches.disc[left], touches.angle[left], n)
+        if not loose.any():
+            break
+        freed[loose] = round_
+    return freed
 
 
 def _class_name(n_contacts: int, n_walls: int) -> str:

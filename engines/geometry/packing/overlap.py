@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.core.compiled import kernel
+from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.lbfgs import minimize, objective
 from interplay.engines.geometry.packing.links import (
     LINKS_PER_DISC,
@@ -29,19 +28,18 @@ class SoftDiscs(NamedTuple):
     """The centres when the links were listed."""
     squeeze: Floats
     """One number, left by each evaluation: by how much the diameter is too large, to first order."""
+    halt: Bools
 
 
-@kernel
-def soft_discs(region: Region, n: int, diameter: float) -> SoftDiscs:
+def soft_discs(region: Region, n: int, diameter: float, halt: Bools) -> SoftDiscs:
     links = np.empty((LINKS_PER_DISC * n, 2), np.int32)
-    return SoftDiscs(region, diameter, links, np.empty(2, np.int64), np.full(2 * n, 1e9), np.empty(1))
+    return SoftDiscs(region, diameter, links, np.empty(2, np.int64), np.full(2 * n, 1e9), np.empty(1), halt)
 
 
 @objective(SoftDiscs)
-@kernel
-def overlap_energy(discs: SoftDiscs, x: Floats, gradient: Floats) -> float:
+def overlap_energy(problem: SoftDiscs, x: Floats, gradient: Floats) -> float:
     """½ Σ overlap², in O(N): the links are listed again only when a disc has crossed half their skin."""
-    region, diameter, links, counts, linked_at, squeeze = discs
+    region, diameter, links, counts, linked_at, squeeze, _ = problem
     if largest_move(x, linked_at) > _SKIN / 2:
         counts[0], counts[1] = find_links(region, x, diameter, _SKIN, links)
         for i in range(x.size):
@@ -71,8 +69,7 @@ def overlap_energy(discs: SoftDiscs, x: Floats, gradient: Floats) -> float:
     return squares / 2
 
 
-@kernel
 def relax(discs: SoftDiscs, x: Floats, tolerance: float, max_iterations: int) -> tuple[float, int]:
     """Move x downhill, in place. Returns the energy and the number of evaluations."""
-    energy, _, n_evaluations = minimize(discs, x, tolerance, _MAX_STEP, max_iterations)
+    energy, _, n_evaluations = minimize(discs, x, tolerance, _MAX_STEP, max_iterations, discs.halt)
     return energy, n_evaluations

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.compiled import dot, inlined, kernel
 from interplay.engines.geometry.packing.envelope import factorize, solve
 from interplay.engines.geometry.packing.links import (
@@ -43,7 +43,10 @@ class _System(NamedTuple):
 
 @kernel
 def _list_links(region: Region, z: Floats, gap: float) -> _System:
-    """Start on the central path, at a point that is `gap` inside every constraint."""
+    """Start on the central path, at a point that is `gap` inside every constraint.
+
+    Discs must be sorted along an axis, which keeps the matrix narrow.
+    """
     size = z.size - 1
     x = z[:size]
     scale = (region.extent - gap) / spread(region.is_square, x)
@@ -53,10 +56,10 @@ def _list_links(region: Region, z: Floats, gap: float) -> _System:
     links, geometry = measure_links(region, x, z[size], _SKIN + gap)
     count = len(links)
     slacks, forces = np.empty(count), np.empty(count)
-    first, offsets = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
+    first, offsets = np.empty(size + 2, np.int64), np.empty(size + 2, np.int64)
     for i in range(size):
         first[i] = i - i % 2
-    first[size], total = 0, 0.0
+    first[size], first[size + 1], total = 0, 0, 0.0  # the diameter's row, and an empty one to pair with it
     for k in range(count):
         i, j = links[k, 0], links[k, 1]
         slacks[k] = max(geometry[k, 0], gap)
@@ -66,7 +69,7 @@ def _list_links(region: Region, z: Floats, gap: float) -> _System:
     for k in range(count):
         forces[k] = 1 / (slacks[k] * total)
     n_entries = 0
-    for i in range(size + 1):
+    for i in range(size + 2):
         offsets[i] = n_entries - first[i]
         n_entries += i + 1 - first[i]
     return _System(links, geometry, slacks, forces, np.empty(n_entries), first, offsets)
@@ -146,7 +149,7 @@ def _pull(z: Floats, anchor: Floats, tether: float, step: Floats) -> None:
     step[z.size - 1] = 1.0
 
 
-@kernel
+@inlined
 def _open_links(slacks: Floats, forces: Floats) -> tuple[float, bool]:
     """The mean of slack × force over links that are not shut, and whether any is nearly so."""
     total, count, doubtful = 0.0, 0, False
@@ -158,12 +161,13 @@ def _open_links(slacks: Floats, forces: Floats) -> tuple[float, bool]:
 
 
 @kernel
-def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) -> tuple[float, int]:
+def _interior_point(
+    region: Region, z: Floats, system: _System, max_iterations: int, halt: Bools
+) -> tuple[float, int]:
     """Mehrotra's predictor and corrector, until the duality gap closes or the links need listing again.
 
-    Discs must be sorted along an axis, which keeps the matrix narrow. Returns the gap and the steps made.
+    Returns the gap and the steps made.
     """
-    system = _list_links(region, z, gap)
     slacks, forces, count = system.slacks, system.forces, len(system.links)
     anchor, step, origin = z.copy(), np.empty(z.size), np.zeros(z.size)
     aims, slack_step, force_step = np.empty(count), np.zeros(count), np.zeros(count)
@@ -171,7 +175,7 @@ def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) 
         gap = dot(slacks, forces)
         level, doubtful = _open_links(slacks, forces)
         finished = gap < _FINAL_GAP and (level < _FINAL_LEVEL or not doubtful)
-        if finished or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
+        if finished or halt[0] or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
             return gap, iteration
         _linearize(region, z, system, _TETHER * level)
         # Once the radius is settled, go on shutting contacts that bear as little as 1e-18 of the load.
@@ -201,13 +205,14 @@ def _interior_point(region: Region, z: Floats, gap: float, max_iterations: int) 
     return gap, max_iterations
 
 
-def polish(region: Region, points: Floats, gap: float) -> tuple[Floats, int]:
+def polish(region: Region, points: Floats, gap: float, halt: Bools) -> tuple[Floats, int]:
     """The local optimum near N × 2 points, and the steps taken. Detail finer than `gap` is forgotten."""
     points, n_steps, max_steps = points.copy(), 0, 300 + len(points) // 2
-    while gap >= _FINAL_GAP and n_steps < max_steps:
+    while gap >= _FINAL_GAP and n_steps < max_steps and not halt[0]:
         order = np.argsort(points[:, 0])
         z = np.append(points[order], 0.0)
-        gap, taken = _interior_point(region, z, min(max(gap, 1e-6), 1e-2), max_steps - n_steps)
+        system = _list_links(region, z, min(max(gap, 1e-6), 1e-2))
+        gap, taken = _interior_point(region, z, system, max_steps - n_steps, halt)
         points[order] = z[:-1].reshape(-1, 2)
         n_steps += max(taken, 1)
     return points, n_steps

@@ -1,19 +1,19 @@
 """Packing as a search problem. A point is N × 2 centres in a fixed region; its value is minus the radius."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.geometry.packing.contacts import Packing
 from interplay.engines.geometry.packing.containers import Container
 from interplay.engines.geometry.packing.links import Region, spacing
 from interplay.engines.geometry.packing.moves import scattered
 from interplay.engines.geometry.packing.overlap import SoftDiscs, relax, soft_discs
 from interplay.engines.geometry.packing.polish import polish
-from interplay.engines.geometry.search.problem import Minimum
+from interplay.engines.geometry.search.problem import Minimum, new_flag
 
 _STEP_SIZE = 0.6
 _NEARLY_JAMMED = 0.8
@@ -24,6 +24,7 @@ _FORCE_PER_SQUEEZE = 3e-3
 class PackingProblem:
     n: int
     container: Container
+    halt: Bools = field(default_factory=new_flag, compare=False)
     resolution = 1e-11
 
     @cached_property
@@ -46,11 +47,16 @@ class PackingProblem:
         """Every coordinate moves by up to `size`, which is roughly in diameters."""
         return point + rng.uniform(-1, 1, point.shape) * (size or _STEP_SIZE)
 
+    def soften(self, diameter: float) -> SoftDiscs:
+        return soft_discs(self.region, self.n, diameter, self.halt)
+
     def descend(self, point: Floats) -> Minimum:
         """Let soft discs push each other apart, then harden them. A nearly jammed one is only polished."""
+        if self.n == 1:
+            return Minimum(-self.container.half_width, np.zeros((1, 2)))
         if spacing(point.ravel()) > _NEARLY_JAMMED * self.tight_diameter:
             return self._polished(point, 1e-5, 0)
-        discs = soft_discs(self.region, self.n, self.tight_diameter)
+        discs = self.soften(self.tight_diameter)
         point = point + self.nudge
         n_evaluations = relax(discs, point.ravel(), 1e-4, 2000)[1]
         return self.harden(discs, point, n_evaluations)
@@ -58,19 +64,29 @@ class PackingProblem:
     def harden(self, discs: SoftDiscs, point: Floats, n_evaluations: int) -> Minimum:
         """From relaxed soft discs to a polished optimum. A large packing is eased off in stages first."""
         point = point.copy()
-        while (squeeze := discs.squeeze[0]) > 1.5 / self.n:
-            discs = soft_discs(self.region, self.n, discs.diameter - 0.85 * squeeze)
+        while (squeeze := discs.squeeze[0]) > 1.5 / self.n and not self.halt[0]:
+            discs = self.soften(discs.diameter - 0.85 * squeeze)
             n_evaluations += relax(discs, point.ravel(), 0.15 * squeeze * _FORCE_PER_SQUEEZE, 2000)[1]
         return self._polished(point, max(squeeze / 4, 5e-5), n_evaluations)
 
     def fingerprint(self, point: Floats) -> Floats:
         return self.packing(point).fingerprint
 
+    def outline(self, point: Floats) -> Floats:
+        """For optima of one radius: each fixed disc's distance out, its contacts, and its neighbours'.
+
+        Rattlers are left out, and so are angles, since a ring of discs may be free to turn.
+        """
+        packing = self.packing(point)
+        contacts, pairs = packing.contacts, packing.pairs
+        nearby = np.bincount(pairs.ravel(), contacts[pairs[:, ::-1]].ravel(), self.n)
+        return np.sort((contacts > 0) * (np.hypot(*packing.centers.T) + 2 * contacts + 20 * nearby))
+
     def packing(self, point: Floats) -> Packing:
         return Packing(*self.container.fit(point), self.container)
 
     def _polished(self, point: Floats, gap: float, n_evaluations: int) -> Minimum:
-        point, n_steps = polish(self.region, point, gap)
+        point, n_steps = polish(self.region, point, gap, self.halt)
         return Minimum(-self.container.radius_for(point), point, n_evaluations + n_steps)
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.geometry.packing.contacts import Packing
-from interplay.engines.geometry.packing.overlap import relax, soft_discs
+from interplay.engines.geometry.packing.overlap import relax
 from interplay.engines.geometry.packing.problem import PackingProblem
 
 _N_FRAMES = 24
@@ -31,7 +31,7 @@ def iter_settle(packing: Packing, disc: int, position: tuple[float, float]) -> I
         scale = problem.region.extent / (half_width - packing.radius)
         point = scale * packing.centers + problem.nudge
         point[disc] = scale * np.clip(position, -half_width, half_width)
-        discs = soft_discs(problem.region, n, 2 * scale * packing.radius * _SWELLING)
+        discs = problem.soften(2 * scale * packing.radius * _SWELLING)
         for frame in range(_N_FRAMES):
             yield Settling(step="relax", progress=frame / _N_FRAMES, centers=point / scale, packing=packing)
             relax(discs, point.ravel(), 1e-5, 1 + frame**3 // 200)  # slowly at first, when most happens

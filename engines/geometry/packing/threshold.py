@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import require_count
 from interplay.engines.core.executors import Executor
 from interplay.engines.geometry.packing.links import Region, spacing
 from interplay.engines.geometry.packing.moves import MOVES, STARTS
-from interplay.engines.geometry.packing.overlap import relax, soft_discs
+from interplay.engines.geometry.packing.overlap import relax
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.search.mbh import HoppingState, Trial
-from interplay.engines.geometry.search.problem import Minimum, Report
+from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 
 _N_STARTS = 10
 _THRESHOLD = 0.03
@@ -56,9 +56,7 @@ class ThresholdSearch:
 
     def search(
         self, problem: PackingProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
-        if not isinstance(problem, PackingProblem):
-            raise InputError("ThresholdSearch packs discs; it cannot search for clusters.")
+    ) -> Reports:
         members: list[_Member] = []
         state, starts = HoppingState(), cycle(STARTS)
         if start is not None:
@@ -114,7 +112,7 @@ class ThresholdSearch:
             origin, squeezes = (yield from _best_start(problem, origin, rng)), _NEW_SQUEEZES
         squeeze = math.exp(rng.uniform(*np.log(squeezes)))
         diameter = spacing(origin.point.ravel())
-        discs = soft_discs(problem.region, problem.n, diameter + squeeze)
+        discs = problem.soften(diameter + squeeze)
         current = origin.point.copy()
         energy, n_evaluations = relax(discs, current.ravel(), 3e-3 * squeeze, 1000)
         yield Minimum(math.inf, current, n_evaluations)
@@ -141,7 +139,7 @@ def _best_start(
     problem: PackingProblem, start: Start, rng: np.random.Generator
 ) -> Generator[Minimum, None, Minimum]:
     """Relax several starts of one kind, and polish the first and each that has less overlap."""
-    discs = soft_discs(problem.region, problem.n, problem.tight_diameter)
+    discs = problem.soften(problem.tight_diameter)
     lowest, polished = math.inf, []
     for _ in range(_N_STARTS):
         point = start(problem.region, problem.n, rng)

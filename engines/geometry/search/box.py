@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
-from interplay.engines.geometry.search.driver import Budget, SearchState, follow
+from interplay.engines.geometry.search.budget import Budget
+from interplay.engines.geometry.search.driver import SearchState, checked_method, iter_search
+from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 from interplay.engines.geometry.search.mlsl import MLSL
-from interplay.engines.geometry.search.problem import Method, Minimum
+from interplay.engines.geometry.search.multistart import Multistart
+from interplay.engines.geometry.search.problem import Method, Minimum, new_flag
+from interplay.engines.geometry.search.scipy_descent import lbfgsb
 
 _MAX_STEPS = 15_000
 
@@ -25,6 +28,7 @@ class BoxProblem:
     function: Callable[[Floats], float]
     gradient: Callable[[Floats], Floats] | None
     bounds: Floats
+    halt: Bools = field(default_factory=new_flag)
     resolution = 1e-8
     searches_per_report = 1
 
@@ -47,7 +51,9 @@ class BoxProblem:
             value, n_evaluations = self.function(point), 1
         else:
             options = {"maxiter": n_steps, "ftol": 1e-14, "gtol": 1e-8}
-            end = minimize(self.function, point, jac=self.gradient, bounds=self.bounds, options=options)
+            end = lbfgsb(
+                self.function, point, self.halt, jac=self.gradient, bounds=self.bounds, options=options
+            )
             value, point, n_evaluations = end.fun, end.x, end.nfev
         if not math.isfinite(value):
             raise InputError(f"The function must be finite in the box, but is {value} at {point.tolist()}.")
@@ -89,14 +95,10 @@ def iter_minimize_in_box(
         raise InputError(
             "bounds must be one finite (lower, upper) pair for each variable, with lower < upper."
         )
-    problem = BoxProblem(function, gradient, box)
-    budget = Budget(
-        10.0 if max_seconds is None and max_local_searches is None else max_seconds,
-        max_local_searches,
-        target,
-    )
-    reports = (method or MLSL()).search(problem, None, np.random.default_rng(seed), make_executor(n_jobs))
-    return (BoxResult(**vars(state)) for state in follow(reports, budget, problem.resolution))
+    method = checked_method(method, MLSL, MBH, ExpMBH, Multistart)
+    problem, budget = BoxProblem(function, gradient, box), Budget(max_seconds, max_local_searches, target)
+    states = iter_search(problem, method, None, seed, budget, make_executor(n_jobs))
+    return (BoxResult(**vars(state)) for state in states)
 
 
 def minimize_in_box(function: Callable[[Floats], float], bounds: ArrayLike, **options: Any) -> BoxResult:

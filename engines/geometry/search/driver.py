@@ -1,39 +1,23 @@
 """Runs any method under a budget, and keeps the score."""
 
-import bisect
 import math
-import time
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from interplay.engines.core.errors import InputError, require_count, require_positive
+import numpy as np
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.executors import Executor
 from interplay.engines.core.runs import Snapshot, StopReason
-from interplay.engines.geometry.search.problem import Minimum, Report
+from interplay.engines.geometry.search.budget import Budget, Stopwatch
+from interplay.engines.geometry.search.lowest import Lowest
+from interplay.engines.geometry.search.problem import Method, Minimum, Problem, Report, Reports
 
-N_KEPT_MINIMA = 20
-
-
-@dataclass(frozen=True)
-class Budget:
-    max_seconds: float | None = None
-    max_local_searches: int | None = None
-    target: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.max_seconds is not None:
-            require_positive("max_seconds", self.max_seconds)
-        if self.max_local_searches is not None:
-            require_count("max_local_searches", self.max_local_searches)
-        if self.target is not None and not math.isfinite(self.target):
-            raise InputError(f"target must be a finite number, not {self.target!r}.")
-
-    def share_used(self, seconds: float, n_local_searches: int) -> float:
-        shares = (
-            seconds / (self.max_seconds or math.inf),
-            n_local_searches / (self.max_local_searches or math.inf),
-        )
-        return min(1.0, max(shares))
+_DONE = Report("done")
+_UNFINISHED = "max_seconds ended within the first local search, so the result is not yet a local optimum."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,60 +34,97 @@ class SearchState(Snapshot):
     detail: Any
 
 
-def keep_if_distinct(lowest: list[Minimum], minimum: Minimum, resolution: float) -> None:
-    place = bisect.bisect(lowest, minimum.value, key=lambda kept: kept.value)
-    neighbours = lowest[max(0, place - 1) : place + 1]
-    if math.isfinite(minimum.value) and all(
-        abs(kept.value - minimum.value) > resolution for kept in neighbours
-    ):
-        lowest.insert(place, minimum)
-        del lowest[N_KEPT_MINIMA:]
+def checked_method(method: Method | None, *kinds: type) -> Method:
+    """The user's method, which must be of one of these kinds, or else the first of them."""
+    if method is not None and type(method) not in kinds:
+        names = ", ".join(f"{kind.__name__}()" for kind in kinds)
+        raise InputError(f"method must be one of {names}, not {method!r}.")
+    return method or kinds[0]()
 
 
-def follow(reports: Iterator[Report], budget: Budget, resolution: float) -> Iterator[SearchState]:
-    """Turn a method's reports into snapshots, from the first minimum until the budget or the method ends.
+def iter_search(
+    problem: Problem,
+    method: Method,
+    start: Floats | None,
+    seed: int | None,
+    budget: Budget,
+    executor: Executor,
+) -> Iterator[SearchState]:
+    """Snapshots from the first minimum until the budget or the method ends. A problem serves one search."""
+    if seed is not None:
+        require_count("seed", seed, minimum=0)
+    return _follow(method.search(problem, start, np.random.default_rng(seed), executor), problem, budget)
 
-    The clock runs only while the method does, so a paused run loses no time.
-    """
-    lowest: list[Minimum] = []
-    improvements: tuple[tuple[int, float], ...] = ()
-    n_local_searches, n_evaluations, seconds, detail = 0, 0, 0.0, None
-    stop_reason = None
-    while stop_reason is None:
-        began = time.perf_counter()
-        report = next(reports, None)
-        if lowest:  # the first report may have had to compile
-            seconds += time.perf_counter() - began
-        if report is None:
-            report, stop_reason = Report("done"), StopReason.FINISHED
-        detail = detail if report.detail is None else report.detail
-        n_evaluations += report.n_evaluations
-        latest = []
-        for minimum in report.minima:
-            n_local_searches += 1
-            n_evaluations += minimum.n_evaluations
-            latest.append(minimum.value)
-            keep_if_distinct(lowest, minimum, resolution)
-            if lowest and lowest[0] is minimum:
-                improvements += ((n_local_searches, minimum.value),)
-            if budget.target is not None and minimum.value <= budget.target + resolution:
-                stop_reason = StopReason.TARGET
-            elif n_local_searches == budget.max_local_searches:
-                stop_reason = StopReason.WORK
-            if stop_reason:
+
+def _follow(reports: Reports, problem: Problem, budget: Budget) -> Iterator[SearchState]:
+    score, stopwatch = _Score(problem, budget), Stopwatch()
+    found = score.lowest.minima
+    # The default budget waits for one whole local search; a budget that the user gave does not.
+    stopwatch.set_alarm(budget.seconds, problem.halt, lambda: bool(found or budget.max_seconds))
+    try:
+        while True:
+            with stopwatch:
+                report = next(reports, _DONE)
+                cut_short = bool(problem.halt[0])
+                score.enter(Report(report.step) if cut_short and found else report)
+            if report is _DONE:
+                score.stop_reason = StopReason.FINISHED
+            if found and (cut_short or stopwatch.seconds >= budget.seconds):
+                score.stop_reason = score.stop_reason or StopReason.TIME
+            if score.stop_reason:
                 break
-        if stop_reason is None and seconds >= (budget.max_seconds or math.inf):
-            stop_reason = StopReason.TIME
-        if lowest:
-            yield SearchState(
-                step=report.step,
-                progress=1.0 if stop_reason else budget.share_used(seconds, n_local_searches),
-                stop_reason=stop_reason,
-                lowest=tuple(lowest),
-                latest=tuple(latest),
-                improvements=improvements,
-                n_local_searches=n_local_searches,
-                n_evaluations=n_evaluations,
-                seconds=seconds,
-                detail=detail,
-            )
+            if found:
+                yield score.state(stopwatch.seconds)
+    finally:
+        problem.halt[0] = True  # closing waits for the workers
+        reports.close()
+    if cut_short and score.latest:
+        warnings.warn(_UNFINISHED, stacklevel=2)
+    yield score.state(stopwatch.seconds)
+
+
+class _Score:
+    """What the reports add up to."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self._budget = budget
+        self._goal = -math.inf if budget.target is None else budget.target + problem.resolution
+        self.lowest = Lowest(problem.resolution, getattr(problem, "outline", None))
+        self.improvements: tuple[tuple[int, float], ...] = ()
+        self.n_local_searches = self.n_evaluations = 0
+        self.stop_reason: StopReason | None = None
+        self.latest: list[float] = []
+        self.step, self.detail = "", None
+
+    def enter(self, report: Report) -> None:
+        """Count its local searches, up to the one that reaches the target or spends the work budget."""
+        self.step, self.latest = report.step, []
+        self.detail = self.detail if report.detail is None else report.detail
+        self.n_evaluations += report.n_evaluations
+        for minimum in report.minima:
+            self.n_local_searches += 1
+            self.n_evaluations += minimum.n_evaluations
+            self.latest.append(minimum.value)
+            self.lowest.add(minimum)
+            if minimum in self.lowest.minima[:1]:
+                self.improvements += ((self.n_local_searches, minimum.value),)
+            if minimum.value <= self._goal:
+                self.stop_reason = StopReason.TARGET
+            elif self.n_local_searches == self._budget.max_local_searches:
+                self.stop_reason = StopReason.WORK
+            if self.stop_reason:
+                break
+
+    def state(self, seconds: float) -> SearchState:
+        return SearchState(
+            step=self.step,
+            progress=1.0 if self.stop_reason else self._budget.share_used(seconds, self.n_local_searches),
+            stop_reason=self.stop_reason,
+            lowest=tuple(self.lowest.minima),
+            latest=tuple(self.latest),
+            improvements=self.improvements,
+            n_local_searches=self.n_local_searches,
+            n_evaluations=self.n_evaluations,
+            seconds=seconds,
+            detail=self.detail,
+        )

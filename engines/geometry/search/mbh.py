@@ -11,7 +11,7 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
 from interplay.engines.geometry.search.multistart import Start, starts
-from interplay.engines.geometry.search.problem import Minimum, Problem, Report
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
 
 Fingerprint = tuple[float, ...]
 
@@ -88,7 +88,7 @@ class MBH:
 
     def search(
         self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
+    ) -> Reports:
         """Run trial after trial, and carry the experience from each to the next."""
         state = HoppingState(experience=self._first_experience())
         tasks = (_Task(origin, state.experience) for origin in islice(starts(start, rng), self.max_trials))

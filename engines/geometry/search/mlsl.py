@@ -12,7 +12,7 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
 from interplay.engines.geometry.search.multistart import Start, starts
-from interplay.engines.geometry.search.problem import Minimum, Problem, Report
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
 from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
 
 
@@ -59,7 +59,7 @@ class MLSL:
 
     def search(
         self, problem: Any, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
+    ) -> Reports:
         """Algorithms 7 and 8."""
         seeds = starts(start, rng)
         concentrated: list[_Stage] = []

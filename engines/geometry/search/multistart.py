@@ -1,6 +1,6 @@
 """Multistart (thesis §4.3.2): a local search from one random point after another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import require_count
 from interplay.engines.core.executors import Executor
-from interplay.engines.geometry.search.problem import Minimum, Problem, Report, child_generators
+from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
 
 
 class Start(NamedTuple):
@@ -23,14 +23,8 @@ class Start(NamedTuple):
 
 
 def starts(first: Floats | None, rng: np.random.Generator) -> Iterator[Start]:
-    """The user's start, if any, and then random ones without end."""
-    return map(Start, chain([first], repeat(None)), child_generators(rng))
-
-
-def in_reports(step: str, minima: Iterable[Minimum], problem: Problem) -> Iterator[Report]:
-    waiting = iter(minima)
-    while batch := tuple(islice(waiting, problem.searches_per_report)):
-        yield Report(step, batch)
+    """The user's start, if any, and then random ones, each with a generator that no other task shares."""
+    return (Start(point, rng.spawn(1)[0]) for point in chain([first], repeat(None)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +39,7 @@ class Multistart:
 
     def search(
         self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
+    ) -> Reports:
         return executor.stream(self._line, problem, islice(starts(start, rng), self.max_starts))
 
     def _line(self, problem: Problem, start: Start) -> Iterator[Report]:

@@ -1,12 +1,12 @@
 """What a search needs of a problem, and what it reports. Every search minimises."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.core.executors import Executor
 
 
@@ -31,7 +31,16 @@ class Report:
     """Evaluations made outside those local searches."""
 
 
+Reports = Generator[Report, None, None]
+
+
 class Problem(Protocol):
+    """One that has equal optima of unlike shape also offers `outline(point)`, which tells them apart."""
+
+    @property
+    def halt(self) -> Bools:
+        """One flag. Once it is set, a local search returns from wherever it stands."""
+
     @property
     def resolution(self) -> float:
         """Values closer than this are the same optimum."""
@@ -56,11 +65,9 @@ class Problem(Protocol):
 class Method(Protocol):
     def search(
         self, problem: Any, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Iterator[Report]:
+    ) -> Reports:
         """Report step after step, usually without end. The first local search is from `start`, if given."""
 
 
-def child_generators(rng: np.random.Generator) -> Iterator[np.random.Generator]:
-    """One independent generator for each task, so that results do not depend on who runs it."""
-    while True:
-        yield rng.spawn(1)[0]
+def new_flag() -> Bools:
+    return np.zeros(1, np.bool_)
