@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from interplay.cli.console import report
 from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
-from interplay.engines.data.files import check_output
+from interplay.engines.data.files import check_output, require_suffix
 from interplay.engines.data.records import cluster_record
-from interplay.engines.data.structures import read_structure, structure_format, write_structure
+from interplay.engines.data.structures import FORMATS, read_structure, write_structure
 from interplay.engines.geometry import LennardJones, Morse, iter_find_cluster
 
 
@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     out, rho = arguments.out, arguments.morse
     if out:
         check_output(out, *filter(None, [arguments.start]))
-        structure_format(out)
+        require_suffix(out, FORMATS)
     potential = LennardJones() if rho is None else Morse(rho=rho)
     start = arguments.start and read_structure(arguments.start)
     result = best_reached(iter_find_cluster(arguments.n, potential, start=start, **search_options(arguments)))

@@ -5,7 +5,7 @@ from argparse import Namespace
 from interplay.cli.console import report
 from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
 from interplay.engines import data
-from interplay.engines.data.files import check_output, write_file
+from interplay.engines.data.files import TABLE_FORMATS, check_output, require_suffix, write_file
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import iter_pack_circles
 
@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
     if out:
         check_output(out, *filter(None, [arguments.start]))
     if out and not as_svg:
-        data.table_format(out)
+        require_suffix(out, TABLE_FORMATS)
     start = arguments.start and data.read_table(arguments.start)
     result = best_reached(
         iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments))

@@ -14,6 +14,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "reading": ["open_table", "read_table"],
         "regression": ["diabetes", "lagged_table", "make_function"],
         "table": ["Table"],
-        "writing": ["table_bytes", "table_format"],
+        "writing": ["table_bytes"],
     },
 )

@@ -1,13 +1,23 @@
-"""Writing a file whole or not at all."""
+"""Where a result may go, and writing it whole or not at all."""
 
 import os
 import shutil
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 from interplay.engines.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+
+
+def require_suffix(name: PathLike, suffixes: Collection[str]) -> str:
+    """The name's suffix, in lower case, which must be one of these. No suffix means the first."""
+    if (suffix := Path(name).suffix.lower() or next(iter(suffixes))) not in suffixes:
+        raise InputError(f"{Path(name).name} must end in one of {', '.join(suffixes)}.")
+    return suffix
 
 
 def check_output(path: PathLike, *inputs: PathLike) -> None:

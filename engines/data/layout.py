@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import ANY_NUMBER, MISSING, MISSING_NUMBER, fold, quoted, tidy
+from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, is_number, quoted, tidy
+from interplay.engines.data.columns import as_text, is_blank
 
 Header = Literal["auto"] | bool | int | None
 Rows = Sequence[Sequence[str]]
 
 HEAD_ROWS = 100
-_NUMBER = re.compile(ANY_NUMBER)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|totale:?", re.IGNORECASE)
 
 
@@ -43,7 +43,7 @@ def find_layout(head: Rows, header: Header) -> Layout:
     if header == "auto":
         rows = [i for i in filled if i >= rows[0] and not _is_comment(head[i], usual)] or rows
         above = _rows_of_words([head[i] for i in rows])
-        names_row = max(rows[:above], key=lambda i: len(set(head[i]) - {""}), default=None)
+        names_row = max(rows[:above], key=lambda i: _merit_as_header(head[i]), default=None)
         end = rows[above - 1] + 1 if above else _first_data_row(head, rows[0])
     elif header is None or header is False:
         names_row, end = None, _first_data_row(head, rows[0])
@@ -62,15 +62,22 @@ def find_layout(head: Rows, header: Header) -> Layout:
 
 
 def _end_of_title(head: Rows) -> int:
-    """A title can be as wide as the table; then the empty row between it and the header gives it away."""
-    numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in row) for row in head[:8]]
+    """A title can be as full as the table's rows; then the empty row below it gives it away."""
+    numbers = [sum(map(is_number, row)) for row in head[:10]]
+    width = median_high(len(row) for row in head if any(row))
     for i in range(1, len(numbers) - 2):
         if 2 * numbers[i - 1] > len(head[i - 1]):
             break
         is_names = any(head[i + 1]) and not numbers[i + 1] and MISSING_NUMBER.isdisjoint(head[i + 1][1:])
-        if not any(head[i]) and is_names and numbers[i + 2]:
+        is_no_header = all(len(row) not in (width, width - 1) or not any(row[1:]) for row in head[:i])
+        if not any(head[i]) and ((is_names and numbers[i + 2]) or (width > 1 and is_no_header)):
             return i + 1
     return 0
+
+
+def _merit_as_header(row: Sequence[str]) -> tuple[int, int]:
+    names = set(row) - {""}
+    return len(names), sum(any(map(str.isalpha, name)) for name in names)
 
 
 def _is_comment(row: Sequence[str], width: int) -> bool:
@@ -79,7 +86,7 @@ def _is_comment(row: Sequence[str], width: int) -> bool:
 
 def _first_data_row(head: Rows, first_full: int) -> int:
     """Without a header, thin rows of numbers just above the first full row are data too."""
-    while first_full and head[first_full - 1] and any(map(_NUMBER.fullmatch, head[first_full - 1])):
+    while first_full and head[first_full - 1] and any(map(is_number, head[first_full - 1])):
         if len(head[first_full - 1]) != len(head[first_full]):
             break
         first_full -= 1
@@ -96,7 +103,7 @@ def _rows_of_words(rows: Rows) -> int:
         if not numeric:
             return int(2 * n_repeated < len(words))
         cells = [cell for j, cell in enumerate(row) if j in numeric and cell not in MISSING]
-        numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
+        numbers = [cell for cell in cells if is_number(cell)]
         n_names = sum(cell not in MISSING_NUMBER for cell in cells) - len(numbers)
         if numbers:
             is_numbered = _counts_up(numbers) and len(numbers) + len(words) > 2
@@ -109,7 +116,7 @@ def _rows_of_words(rows: Rows) -> int:
 
 def _mostly_numbers(column: Sequence[str]) -> bool:
     cells = [cell for cell in column if cell not in MISSING_NUMBER]
-    return bool(cells) and 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
+    return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
 
 
 def _counts_up(numbers: list[str]) -> bool:
@@ -131,17 +138,26 @@ def unique_names(names: Sequence[object]) -> list[str]:
     return list(result)
 
 
-def find_data_rows(body: pd.DataFrame, blank: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def find_data_rows(body: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     """The positions of the rows that are neither empty nor totals or footnotes below the data."""
-    rows = np.flatnonzero(~blank.all(axis=1))
-    skipped: list[str] = []
-    while len(rows) > 2 and len(skipped) < 10:
-        first, *others = body.iloc[rows[-1]][~blank[rows[-1]]]
-        is_words = isinstance(first, str) and not blank[rows[-1], 0] and not _NUMBER.fullmatch(first.strip())
-        is_footnote = is_words and not others and (body.shape[1] > 2 or first.startswith(("#", "```")))
-        is_total = is_words and _TOTAL.fullmatch(fold(first)) and not body.iloc[rows[:-1], 0].eq(first).any()
-        if not (is_footnote or is_total):
+    is_empty = np.ones(len(body), dtype=bool)
+    for _, column in body.items():
+        if not (is_empty := is_empty & is_blank(column)).any():
             break
-        skipped.insert(0, first)
+    rows = np.flatnonzero(~is_empty)
+    skipped: list[str] = []
+    while len(rows) > 2 and len(skipped) < 10 and _is_below_data(body, rows):
+        skipped.insert(0, body.iat[rows[-1], 0])
         rows = rows[:-1]
     return rows, [f"Skipped below the data: {quoted(skipped, 3)}."] if skipped else []
+
+
+def _is_below_data(body: pd.DataFrame, rows: np.ndarray) -> bool:
+    """Whether the last of these rows is a total or a footnote."""
+    first = body.iat[rows[-1], 0]
+    if not isinstance(first, str) or not first.strip() or is_number(first.strip()):
+        return False
+    if _TOTAL.fullmatch(fold(first)) and not body.iloc[rows[:-1], 0].eq(first).any():
+        return True
+    is_alone = (as_text(body.iloc[rows[-1], 1:]) == "").all()
+    return is_alone and (body.shape[1] > 2 or first.startswith(("#", "```")))

@@ -12,7 +12,8 @@ from scipy import sparse
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import MISSING, as_text, coerce_numbers, fold, quoted, tidy
+from interplay.engines.data.cells import MISSING, fold, quoted, tidy
+from interplay.engines.data.columns import as_text, coerce_numbers
 
 Task = Literal["classify", "rank"]
 

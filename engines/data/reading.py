@@ -1,36 +1,29 @@
 """The one reader of users' tables. A file's content, not its name, tells its format."""
 
-import gzip
 import io
-import os
 import re
+import warnings
 import zipfile
 from dataclasses import replace
-from pathlib import Path
-from typing import IO, Any
 
-import chardet
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import as_text, convert_columns, fold, quoted
-from interplay.engines.data.delimited import read_arff, read_delimited
+from interplay.engines.data.arff import read_arff
+from interplay.engines.data.cells import fold, quoted
+from interplay.engines.data.columns import as_text, convert_columns
+from interplay.engines.data.delimited import read_delimited
 from interplay.engines.data.layout import HEAD_ROWS, Header, find_layout, unique_names
-from interplay.engines.data.limits import MAX_UNPACKED_BYTES, require_size, require_unpacked_size
-from interplay.engines.data.table import Table, tabulate
+from interplay.engines.data.limits import require_size, require_unpacked_size
+from interplay.engines.data.sources import Source, decode, guess_encoding, read_bytes
+from interplay.engines.data.table import Table, matrix_frame, tabulate
 
-Source = str | os.PathLike[str] | bytes | IO[Any]
-
-# A table has too few words to tell other code pages apart: with them, "Größe" is taken for Chinese.
-_GUESSED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ARFF = re.compile(rb"(?:\s|%[^\n]*)*+@relation\b", re.IGNORECASE)
 _LIBSVM = re.compile(
     rb"(?:\s|#[^\n]*|[-+]?[0-9.]+[ \t]*\n)*+(?:[-+.0-9eE]+[ \t]+)?(?:qid:[0-9]+ )?"
     rb"(?:[0-9]+:[-+.0-9eE]+[ \t]*)++(?:#|\n|\Z)"
 )
-_WIDE = 100
 
 
 def read_table(
@@ -62,7 +55,7 @@ def open_table(
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     try:
-        data = _read_bytes(source)
+        data = read_bytes(source)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _read_workbook(data, sheet, header, decimal)
         if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
@@ -74,33 +67,11 @@ def open_table(
         raise InputError(f"Cannot read the file as a table: {str(error).strip()[:300]}") from error
 
 
-def _read_bytes(source: Source) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        source = Path(source).expanduser().read_bytes()
-    data = source if isinstance(source, bytes) else source.read()
-    if isinstance(data, str):
-        return data.encode()
-    if data.startswith(b"\x1f\x8b"):
-        data = gzip.open(io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)  # noqa: SIM115
-        require_unpacked_size(len(data))
-    return data
-
-
 def _read_text(data: bytes, header: Header, decimal: str | None, encoding: str | None) -> Table:
-    if not data.strip():
+    codec = encoding or guess_encoding(data)
+    data = decode(data, codec).encode()
+    if not data or data.isspace():
         raise InputError("The file holds no table: it is empty.")
-    codec = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data), include_encodings=_GUESSED_ENCODINGS)["encoding"]
-    )
-    if codec is None:
-        raise InputError("The file is not text, Excel or Parquet.")
-    try:
-        data = (
-            io.TextIOWrapper(io.BytesIO(data), codec).read().removeprefix("\ufeff").replace("\0", "").encode()
-        )
-    except UnicodeError as error:
-        raise InputError(f"The file is not {codec} text. Name its encoding, or save it as UTF-8.") from error
     if _ARFF.match(data):
         table = read_arff(data, decimal)
     elif _LIBSVM.match(data):
@@ -118,36 +89,39 @@ def _read_libsvm(data: bytes) -> Table:
 
     labelled = re.sub(rb"\n[ \t]*(?=[0-9]+:)", b"\nnan ", b"\n" + data)
     matrix, labels = load_svmlight_file(io.BytesIO(labelled))
-    n_rows, n_columns = matrix.shape
-    sparse = n_columns > _WIDE and 2 * matrix.nnz < n_rows * n_columns
-    require_size(n_rows, n_columns, dense=not sparse)
-    names = [f"x{number}" for number in range(1, n_columns + 1)]
-    if sparse:
-        cells = pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
-    else:
-        cells = pd.DataFrame(matrix.toarray(), columns=names)
+    require_size(*matrix.shape, dense=False)
+    cells = matrix_frame(matrix, [f"x{number + 1}" for number in range(matrix.shape[1])])
     if np.all(np.abs(labels) < 2**53) and not np.any(labels % 1):
         labels = labels.astype(int)
     cells = pd.concat([pd.Series(labels, name="label"), cells], axis=1)
     if set(np.unique(labels[~np.isnan(labels)])) != {-1, 0, 1}:
         return Table(cells)
     frame = cells.assign(label=np.where(labels == 0, np.nan, labels))
-    return Table(frame, ["As in SVMlight, the label 0 marks a row as unlabelled."], read_cells=lambda: cells)
+    return Table(frame, ["As in SVMlight, the label 0 marks a row as unlabelled."], cells=cells)
 
 
 def _read_parquet(data: bytes, decimal: str | None) -> Table:
+    import pyarrow.parquet as pq  # slow to import
+
     file = pq.ParquetFile(io.BytesIO(data))
     require_size(file.metadata.num_rows, file.metadata.num_columns)
     require_unpacked_size(sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)))
-    cells = file.read().to_pandas(ignore_metadata=True).drop(columns="__index_level_0__", errors="ignore")
+    cells = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    # pandas stores its unnamed index last. Row numbers are no data, but names and dates are.
+    if "__index_level_0__" in cells and (index := cells.pop("__index_level_0__")).dtype.kind != "i":
+        cells.insert(0, "Unnamed: 0", index, allow_duplicates=True)
     cells.columns = unique_names(cells.columns)
-    return Table(convert_columns(cells, decimal)[0], read_cells=lambda: cells)
+    return Table(convert_columns(cells, decimal)[0], cells=cells)
 
 
 def _read_workbook(data: bytes, sheet: str | int | None, header: Header, decimal: str | None) -> Table:
     if data.startswith(b"PK"):
         require_unpacked_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    with pd.ExcelFile(io.BytesIO(data), engine="calamine") as workbook:
+    # Calamine announces a new default for merged cells, which pandas does not read.
+    with (
+        warnings.catch_warnings(action="ignore", category=DeprecationWarning),
+        pd.ExcelFile(io.BytesIO(data), engine="calamine") as workbook,
+    ):
         sheets = workbook.sheet_names
         candidates = [
             name for i, name in enumerate(sheets) if sheet in (None, i) or fold(sheet) == fold(name)
@@ -160,6 +134,6 @@ def _read_workbook(data: bytes, sheet: str | int | None, header: Header, decimal
                 break
     layout = find_layout(grid[:HEAD_ROWS].apply(as_text).to_numpy().tolist(), header)
     body = grid[layout.start :]
-    table = tabulate(body.where(body != ""), lambda: body, layout, decimal)
+    table = tabulate(body.where(body != ""), layout, decimal)
     notes = [f"Read the sheet {quoted([name])}, one of {len(sheets)}."] if len(candidates) > 1 else []
     return replace(table, notes=[*notes, *table.notes], sheets=sheets, sheet=name)

@@ -1,18 +1,19 @@
-"""Atomic structures to and from files, through ASE. `ase.io` is slow to import, and so is imported late."""
+"""Atomic structures to and from files, through ASE. It and pandas are imported late, being slow to load."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from ase import Atoms
-from ase.calculators.singlepoint import SinglePointCalculator
-from ase.formula import Formula
+from typing import TYPE_CHECKING, Any
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.files import PathLike, write_file
+from interplay.engines.data.cells import fold, is_number
+from interplay.engines.data.files import TABLE_FORMATS, PathLike, require_suffix, write_file
+from interplay.engines.data.sources import decode, guess_encoding, read_bytes
+
+if TYPE_CHECKING:
+    from ase import Atoms
 
 FORMATS = {
     ".xyz": "extxyz",
@@ -24,7 +25,10 @@ FORMATS = {
 """By suffix: ASE's text formats that need no periodic cell. `ase.io.read` and `write` know many more."""
 
 
-def atoms_of_formula(formula: str, max_atoms: int) -> Atoms:
+def atoms_of_formula(formula: str, max_atoms: int) -> "Atoms":
+    from ase import Atoms
+    from ase.formula import Formula
+
     try:
         parsed = Formula(formula, strict=True)
     except ValueError as error:
@@ -34,8 +38,11 @@ def atoms_of_formula(formula: str, max_atoms: int) -> Atoms:
     return Atoms(list(parsed))
 
 
-def make_atoms(positions: Floats, symbols: str | Sequence[str], energy: float) -> Atoms:
+def make_atoms(positions: Floats, symbols: str | Sequence[str], energy: float) -> "Atoms":
     """ASE's `Atoms`, of one element or of one for each atom, that knows its energy."""
+    from ase import Atoms
+    from ase.calculators.singlepoint import SinglePointCalculator
+
     try:
         atoms = Atoms([symbols] * len(positions) if isinstance(symbols, str) else symbols, positions)
     except KeyError as error:
@@ -44,39 +51,63 @@ def make_atoms(positions: Floats, symbols: str | Sequence[str], energy: float) -
     return atoms
 
 
-def structure_format(name: PathLike) -> str:
-    if (suffix := Path(name).suffix.lower()) not in FORMATS:
-        raise InputError(f"{Path(name).name} must end in one of {', '.join(FORMATS)}.")
-    return FORMATS[suffix]
+def read_structure(path: PathLike) -> "Atoms":
+    return parse_structure(read_bytes(path), Path(path).name)
 
 
-def parse_structure(data: bytes, name: str) -> Atoms:
-    """The first structure in a file's bytes, or three bare columns of coordinates. Any cell is dropped."""
-    from ase.io import read
+def parse_structure(data: bytes, name: str) -> "Atoms":
+    """The first structure in a file's bytes, or the atoms in a table of coordinates. Any cell is dropped."""
+    from ase import Atoms
 
-    text = data.decode("utf-8-sig", errors="replace").strip() + "\n"
-    if text.isspace():
-        raise InputError(f"{name} is empty.")
-    first_line = text[: text.index("\n")].split()
-    bare = len(first_line) == 3 and FORMATS.get(Path(name).suffix.lower(), "extxyz") == "extxyz"
-    file_format = None if bare else structure_format(name)
+    file_format = FORMATS.get(require_suffix(name, [*FORMATS, *TABLE_FORMATS, ".dat"]))
     try:
-        if bare:
-            return Atoms(positions=np.loadtxt(io.StringIO(text), ndmin=2))
-        # ASE would go on reading for as long as the count says.
-        if file_format == "extxyz" and int(first_line[0]) + 2 > text.count("\n"):
-            raise ValueError("it has fewer atoms than its first line says")
-        [atoms] = read(io.StringIO(text, newline=None), index=slice(1), format=file_format)
+        text = decode(data, guess_encoding(data)).strip() if file_format else ""
+        is_table = file_format is None or (file_format == "extxyz" and not re.match(r"[0-9]+\s*\n", text))
+        atoms = _read_coordinates(data) if is_table else _read_with_ase(text, file_format)
     except Exception as error:  # each of ASE's readers fails in its own way
-        raise InputError(f"Cannot read a structure from {name}: {str(error) or 'it holds none'}.") from error
+        cause = str(error).rstrip(".") or "it holds none"
+        raise InputError(f"Cannot read a structure from {name}: {cause}.") from error
     return Atoms(atoms.numbers, atoms.positions)
 
 
-def read_structure(path: PathLike) -> Atoms:
-    try:
-        return parse_structure(Path(path).read_bytes(), Path(path).name)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+def _read_with_ase(text: str, file_format: str | None) -> "Atoms":
+    from ase.io import read
+
+    if file_format == "extxyz":
+        count, comment, *lines = f"{text}\n".split("\n")
+        rows = list(filter(str.strip, lines))
+        # ASE would go on reading for as long as the count says, and stop there though more atoms follow.
+        if len(rows) < int(count):
+            raise ValueError("it has fewer atoms than its first line says")
+        if any(
+            len(row.split()) == len(rows[0].split()) and is_number(row.split()[-1])
+            for row in rows[int(count) :][:1]
+        ):
+            raise ValueError("it has more atoms than its first line says")
+        # Free text can fail to parse as the settings of extended XYZ.
+        text = "\n".join([count, comment if "Properties=" in comment else "", *rows[: int(count)]])
+    [atoms] = read(io.StringIO(text + "\n"), index=slice(1), format=file_format)
+    return atoms
+
+
+def _read_coordinates(data: bytes) -> "Atoms":
+    """The columns x, y and z, or the only three of numbers; and the elements, if a column names them."""
+    from ase import Atoms
+    from ase.data import chemical_symbols
+
+    from interplay.engines.data.reading import read_table
+
+    table = read_table(data).rename(columns=fold)
+    positions = table[[*"xyz"]] if {*"xyz"} <= {*table} else table.select_dtypes("number")
+    if positions.shape[1] != 3:
+        raise ValueError(
+            f"it has {positions.shape[1]} columns of numbers. Keep three, or name them x, y and z"
+        )
+    if len(gaps := table.index[positions.isna().any(axis=1)]):
+        raise ValueError(f"atom {gaps[0] + 1} lacks a coordinate")
+    words = (column.str.capitalize() for _, column in table.select_dtypes("str").items())
+    symbols = next((list(column) for column in words if column.isin(chemical_symbols).all()), None)
+    return Atoms(symbols, positions.to_numpy(float))
 
 
 def structure_bytes(atoms: Any, name: PathLike) -> bytes:
@@ -84,7 +115,7 @@ def structure_bytes(atoms: Any, name: PathLike) -> bytes:
     from ase.io import write
 
     text = io.StringIO()
-    write(text, atoms, format=structure_format(name))
+    write(text, atoms, format=FORMATS[require_suffix(name, FORMATS)])
     return text.getvalue().encode()
 
 

@@ -1,15 +1,19 @@
 """A table as it was read."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import as_text, convert_columns
+from interplay.engines.data.columns import convert_columns, is_blank
 from interplay.engines.data.layout import Layout, find_data_rows, unique_names
 from interplay.engines.data.limits import require_size
+
+_WIDE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,39 +27,49 @@ class Table:
     sheet: str | None = None
     header: Sequence[str] = ()
     """The names as they were written, if the frame's may differ."""
+    cells: pd.DataFrame | None = None
+    """The cells as they were written, if the frame's may differ."""
     decimal: str = "."
     separator: str = ","
-    read_cells: Callable[[], pd.DataFrame] | None = None
-    """Reads the frame's cells again as they were written, which only an export needs."""
+
+    def select(self, names: Collection[str]) -> "Table":
+        """The table with only these columns, in its own order."""
+        kept = self.frame.columns.astype(str).isin(names)
+        cells = None if self.cells is None else self.cells.loc[:, kept]
+        return replace(
+            self, frame=self.frame.loc[:, kept], header=[*compress(self.header, kept)], cells=cells
+        )
 
 
-def tabulate(
-    body: pd.DataFrame, read_body: Callable[[], pd.DataFrame], layout: Layout, decimal: str | None
-) -> Table:
-    """Make a table of the rows below a header. `read_body` gives the same rows with no cell converted."""
+def tabulate(body: pd.DataFrame, layout: Layout, decimal: str | None, separator: str = ",") -> Table:
+    """Make a table of the cells below a header."""
     require_size(*body.shape)
-    blank = body.isna().to_numpy(copy=True)
-    for j, dtype in enumerate(body.dtypes):
-        if pd.api.types.is_string_dtype(dtype):
-            blank[:, j] = as_text(body.iloc[:, j]) == ""
-    rows, notes = find_data_rows(body, blank)
+    rows, notes = find_data_rows(body)
     if not len(rows):
         raise InputError("The table has no rows of data.")
     written = np.array([*layout.names, *[""] * body.shape[1]][: body.shape[1]], dtype=object)
-    columns = np.flatnonzero((written != "") | ~blank[rows].all(axis=0))
+    columns = np.flatnonzero(
+        [name != "" or not is_blank(body.iloc[:, j])[rows].all() for j, name in enumerate(written)]
+    )
     header = list(written[columns]) if layout.names else []
     names = unique_names([header[0] or "Unnamed: 0", *header[1:]] if header else [""] * len(columns))
-
-    def crop(grid: pd.DataFrame) -> pd.DataFrame:
-        return grid.iloc[rows, columns].set_axis(names, axis=1).reset_index(drop=True)
-
-    frame, decimal = convert_columns(crop(body).infer_objects(), decimal)
-    if len(rows) < len(body):  # the gaps in the skipped rows made floats of whole numbers
-        floats = frame.select_dtypes("float")
-        is_whole = ((floats % 1 == 0) & (floats.abs() < 2**53)).all()
-        frame = frame.astype(dict.fromkeys(floats.columns[is_whole], int))
+    if (len(rows), len(columns)) != body.shape:
+        body = body.iloc[rows, columns]
+    cells = body.set_axis(names, axis=1)
+    cells.index = pd.RangeIndex(len(rows))
+    frame, decimal = convert_columns(cells, decimal, separator)
     if decimal == ",":
         notes.append("Commas were read as decimal marks.")
+    separator = ";" if separator == ";" or decimal == "," else ","
     return Table(
-        frame, layout.notes + notes, header=header, decimal=decimal, read_cells=lambda: crop(read_body())
+        frame, layout.notes + notes, header=header, cells=cells, decimal=decimal, separator=separator
     )
+
+
+def matrix_frame(matrix: Any, names: Sequence[str]) -> pd.DataFrame:
+    """A frame of a sparse matrix, which stays sparse if it is wide and mostly zero."""
+    n_rows, n_columns = matrix.shape
+    if n_columns > _WIDE and 2 * matrix.nnz < n_rows * n_columns:
+        return pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
+    require_size(n_rows, n_columns)
+    return pd.DataFrame(matrix.toarray(), columns=names)

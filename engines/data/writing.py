@@ -1,30 +1,29 @@
 """Tables as files, in which no cell is a formula."""
 
-import csv
+import codecs
 import io
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from datetime import date, time, timedelta
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from pandas.api.types import is_numeric_dtype
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import ANY_NUMBER, CODE, as_text, fold, quoted
+from interplay.engines.data.cells import ANY_NUMBER, fold
+from interplay.engines.data.columns import Text, as_arrow_text
+from interplay.engines.data.files import TABLE_FORMATS, require_suffix
 from interplay.engines.data.table import Table
 
-TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
-_BLOCK_ROWS = 20_000
 _MOST_DENSE_CELLS = 10_000_000
-
-
-def table_format(name: str | PurePath) -> str:
-    """The format that a file name asks for."""
-    suffix = PurePath(name).suffix.lower() or ".csv"
-    if suffix not in TABLE_FORMATS:
-        raise InputError(f"Cannot write a table as {suffix}. Use one of {quoted(TABLE_FORMATS)}.")
-    return suffix
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 2**15 - 1
 
 
 def table_bytes(
@@ -35,79 +34,129 @@ def table_bytes(
 ) -> bytes:
     """The table, in the format of the file `name`, with the `added` columns on its right.
 
-    The added values belong to the positions `rows`, by default to all. Sparse columns are left out where
-    they would make more than ten million cells.
+    The added values belong to the positions `rows`, by default to all.
     """
     table = table if isinstance(table, Table) else Table(table)
-    suffix = table_format(name)
-    frame = _own_cells(table, typed=suffix in (".xlsx", ".parquet"))
+    suffix = require_suffix(name, TABLE_FORMATS)
+    frame = _densify(_own_cells(table, typed=suffix in (".xlsx", ".parquet")))
+    frame = frame.reset_index(drop=True).rename(columns=str)
     taken = set(map(fold, frame.columns))
     for title, values in ({} if added is None else added).items():
         while fold(title) in taken:
             title += " (new)"
         column = pd.Series(np.asarray(values), index=rows, name=title).reindex(frame.index)
         frame = pd.concat([frame, column.infer_objects()], axis=1)
-    if suffix == ".xlsx":
-        return _workbook_bytes(frame)
     if suffix == ".parquet":
         mixed = frame.columns[frame.dtypes == "object"]
         return frame.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)
-    return _text_bytes(frame, table, "\t" if suffix == ".tsv" else table.separator)
+    header = [*table.header, *frame.columns[len(table.header) :]]
+    if suffix == ".xlsx":
+        return _workbook_bytes(frame, header)
+    return _text_bytes(frame, header, table, "\t" if suffix == ".tsv" else table.separator)
 
 
 def _own_cells(table: Table, typed: bool) -> pd.DataFrame:
     """The cells as the user wrote them; in a typed format, numbers are numbers."""
-    frame = table.frame.reset_index(drop=True)
-    cells = table.read_cells() if table.read_cells else frame
-    if typed:
-        respelled = (frame.dtypes != cells.dtypes) & frame.dtypes.map(pd.api.types.is_numeric_dtype)
-        for name in frame.columns[respelled]:  # the reader looks for codes in the first lines only
-            respelled[name] = not as_text(cells[name]).str.fullmatch(CODE).any()
-        cells = pd.concat([cells.loc[:, ~respelled], frame.loc[:, respelled]], axis=1)[cells.columns]
-    is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in cells.dtypes])
-    if is_sparse.any():
-        dense = cells.loc[:, ~is_sparse]
-        if cells.size <= _MOST_DENSE_CELLS:
-            dense = pd.concat([dense, cells.loc[:, is_sparse].sparse.to_dense()], axis=1)[cells.columns]
-        cells = dense
-    return cells.rename(columns=str)
+    cells = table.frame if table.cells is None else table.cells
+    if (
+        typed
+        and (
+            respelled := (table.frame.dtypes != cells.dtypes) & table.frame.dtypes.map(is_numeric_dtype)
+        ).any()
+    ):
+        cells = pd.concat([cells.loc[:, ~respelled], table.frame.loc[:, respelled]], axis=1)[cells.columns]
+    return cells
 
 
-def _workbook_bytes(frame: pd.DataFrame) -> bytes:
-    if len(frame) >= 2**20 or frame.shape[1] > 2**14:
+def _densify(frame: pd.DataFrame) -> pd.DataFrame:
+    """Sparse columns become plain ones or, where those would be too many cells, one column of name:value."""
+    is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes], dtype=bool)
+    if not is_sparse.any():
+        return frame
+    sparse, others = frame.loc[:, is_sparse], frame.loc[:, ~is_sparse]
+    if frame.size <= _MOST_DENSE_CELLS:
+        return pd.concat([others, sparse.sparse.to_dense()], axis=1)[frame.columns]
+    matrix, names = sparse.sparse.to_coo().tolil(), sparse.columns.to_numpy()
+    rows = [
+        " ".join(map("{}:{}".format, names[j], values))
+        for j, values in zip(matrix.rows, matrix.data, strict=True)
+    ]
+    return others.assign(**{"cells other than 0": rows})
+
+
+def _workbook_bytes(frame: pd.DataFrame, header: Sequence[str]) -> bytes:
+    from xlsxwriter import Workbook  # slow to import
+
+    if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError("The table is too large for an Excel sheet. Write it as CSV or Parquet.")
-    zoned = frame.select_dtypes("datetimetz").columns  # Excel has no time zones
     file = io.BytesIO()
-    with pd.ExcelWriter(file, engine="xlsxwriter") as workbook:
-        # Left to itself, XlsxWriter makes formulas and links of some strings.
-        sheet = workbook.book.add_worksheet("Sheet1")
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
-        frame.astype(dict.fromkeys(zoned, "str")).to_excel(workbook, index=False)
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with Workbook(file, options) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.add_write_handler(str, _write_text)  # XlsxWriter would make formulas and links of some strings
+        sheet.write_row(0, 0, header)
+        for number, row in enumerate(
+            zip(*(_sheet_cells(column) for _, column in frame.items()), strict=True), 1
+        ):
+            sheet.write_row(number, 0, row)
     return file.getvalue()
 
 
-def _text_bytes(frame: pd.DataFrame, table: Table, separator: str) -> bytes:
-    numeric = set(table.frame.select_dtypes("number"))  # these hold no formula, even as they were written
-    texts = {
-        name: _defuse(frame[name]) for name in frame.select_dtypes(exclude="number") if name not in numeric
-    }
-    if table.decimal == "," and separator != ",":
-        texts |= {
-            name: frame[name].astype("str").str.replace(".", ",") for name in frame.select_dtypes("float")
-        }
-    frame = frame.assign(**texts)
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter=separator)  # several times faster than pandas on columns of text
-    writer.writerow(_defuse(pd.Series([*table.header, *frame.columns[len(table.header) :]])))
-    for start in range(0, len(frame), _BLOCK_ROWS):
-        block = frame[start : start + _BLOCK_ROWS]
-        writer.writerows(np.where(block.isna(), "", block.astype(object)).tolist())
-    text = file.getvalue()
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
+def _write_text(sheet: Any, row: int, column: int, text: str, *_format: Any) -> int:
+    if len(text) > _CELL_CHARACTERS:
+        raise InputError(f"A cell in row {row} is too long for Excel. Write the table as CSV or Parquet.")
+    return sheet.write_string(row, column, text) if text else 0
 
 
-def _defuse(column: pd.Series) -> pd.Series:
+def _sheet_cells(column: pd.Series) -> list[object]:
+    """What Excel cannot hold becomes text: infinity, whole numbers of 16 digits, time zones, lists."""
+    cells = column.astype(object).where(column.notna(), None).tolist()
+    return [cell if _fits_excel(cell) else str(cell) for cell in cells]
+
+
+def _fits_excel(cell: object) -> bool:
+    if isinstance(cell, float):
+        return not math.isinf(cell)
+    if isinstance(cell, int):
+        return abs(cell) < 10**15
+    return cell is None or (isinstance(cell, date | time | timedelta) and not getattr(cell, "tzinfo", None))
+
+
+def _text_bytes(frame: pd.DataFrame, header: Sequence[str], table: Table, separator: str) -> bytes:
+    # These hold no formula, even as they were written.
+    numeric = {name for name, dtype in table.frame.dtypes.items() if is_numeric_dtype(dtype)}
+    columns = []
+    for name, column in frame.items():
+        text = pa.array(column).cast("string") if column.dtype.kind in "iuf" else as_arrow_text(column)
+        if column.dtype.kind == "f" and table.decimal == "," and separator != ",":
+            text = pc.replace_substring(text, ".", ",")
+        columns.append(text if name in numeric or is_numeric_dtype(column) else _defuse(text))
+    names = _defuse(pa.array(header, pa.large_string()))
+    data = b"".join(
+        _lines(part, separator) for part in ([names[j : j + 1] for j in range(len(names))], columns)
+    )
+    return data if data.isascii() else codecs.BOM_UTF8 + data  # Excel needs the mark to see UTF-8
+
+
+def _lines(columns: list[Text], separator: str) -> pa.Buffer:
+    """Arrow quotes either every cell or none, and refuses the latter where a cell needs quotes."""
+
+    def write(quoting: str) -> pa.Buffer:
+        file = pa.BufferOutputStream()
+        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
+        pyarrow.csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
+        return file.getvalue()
+
+    try:
+        return write("none")
+    except pa.ArrowInvalid:
+        return write("needed")
+
+
+def _defuse(text: Text) -> Text:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    text = column.astype("str")
-    risky = text.str.match(r"\s*[-+=@]") & ~text.str.fullmatch(rf"\s*(?:{ANY_NUMBER}|[-+]+)\s*")
-    return text.where(~risky, "'" + text)
+    is_formula = pc.match_substring_regex(text, r"^\s*[-+=@]")
+    if not pc.any(is_formula).as_py():
+        return text
+    is_harmless = pc.match_substring_regex(text, rf"^\s*(?:{ANY_NUMBER.pattern}|[-+]+)\s*$")
+    return pc.if_else(pc.and_not(is_formula, is_harmless), pc.utf8_replace_slice(text, 0, 0, "'"), text)

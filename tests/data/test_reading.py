@@ -120,7 +120,7 @@ def test_options_overrule_the_guesses():
 
 def test_other_columns_tell_what_a_point_means():
     assert list(read_table(b"a;b\n1.250;0,5\n2.500;1,5\n")["a"]) == [1250, 2500]
-    assert list(read_table(b"a;b\n1.250;5\n2.500;1\n")["a"]) == [1.25, 2.5]
+    assert list(read_table(b"a,b\n1.250,5\n2.500,1\n")["a"]) == [1.25, 2.5]
 
 
 def test_a_word_far_down_a_long_column_is_kept():
@@ -144,6 +144,8 @@ def test_wide_libsvm_stays_sparse_and_zero_is_unlabelled():
         (b"", "empty"),
         (b"a,b\n", "no rows"),
         (b"a;b\n1,250;1\n2,500;2\n", "decimals or thousands"),
+        (b"a;b\n950;1\n1.250;2\n", "1.250 may set off decimals or thousands"),
+        (b'a,b\n1,x\n2,y\n3,"z\n4,w\n', "quote opens in line 4"),
         (b"a,b\n1,2\n3,4\n5,6,7\n8,9\n", "Line 4 has 3 cells"),
         (b"a,b\n5,6,7\n1,2\n3,4\n8,9\n", "Line 2 has 3 cells"),
         (b"a b c\n1 2 3\n4 5\n6 7 8\n", "row 2 has fewer"),
