@@ -4,19 +4,21 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar
 
-from joblib import effective_n_jobs
-
 from interplay.engines.core.errors import InputError
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Piece = TypeVar("Piece")
+
+is_unwanted: ContextVar[Callable[[], bool]] = ContextVar("is_unwanted", default=lambda: False)
+"""A thread that drains a run may set this. Once it says yes, a wait for Spark ends in `CancelledError`."""
 
 _END = object()
 
@@ -86,5 +88,9 @@ def make_executor(n_jobs: int | None = 1, spark: bool | str | None = None) -> Ex
         return connect(spark)
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a number of cores, or -1 for all of them, not {n_jobs!r}.")
+    if n_jobs == 1:
+        return Serial()
+    from joblib import effective_n_jobs  # slow to import
+
     n_workers = effective_n_jobs(n_jobs)
     return Serial() if n_workers == 1 else Threads(n_workers)

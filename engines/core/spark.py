@@ -9,14 +9,14 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
-from itertools import islice
+from itertools import count, islice
 from typing import Any, Literal, NamedTuple
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.executors import Item, Piece, Shared
+from interplay.engines.core.executors import Item, Piece, Shared, is_unwanted
 from interplay.engines.core.extras import from_extra
 from interplay.engines.core.spark_context import active_context, context_for, is_alive
 
@@ -30,6 +30,7 @@ _SHORTEST_JOB_SECONDS, _LONGEST_JOB_SECONDS = 0.5, 2.5
 _JOB_BYTES = 2**25
 _MAX_GROWTH = 8
 _IDLE_SECONDS = 30.0
+_WAITS_A_SECOND = 20
 
 
 class _Outcome(NamedTuple):
@@ -104,7 +105,13 @@ class Spark:
 
     def _await(self, job: Future[list[_Outcome]]) -> list[_Outcome]:
         tracker, last_busy = self.context.statusTracker(), time.monotonic()
-        while wait([job], timeout=1).not_done:
+        for n_waits in count(1):
+            if is_unwanted.get()():
+                raise CancelledError
+            if wait([job], timeout=1 / _WAITS_A_SECOND).done:
+                break
+            if n_waits % _WAITS_A_SECOND:
+                continue
             stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
             if any(stage and stage.numActiveTasks for stage in stages):
                 last_busy = time.monotonic()

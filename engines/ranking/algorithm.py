@@ -3,22 +3,19 @@
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
-from sklearn.utils import gen_batches
-from threadpoolctl import ThreadpoolController
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.executors import Executor
 from interplay.engines.core.runs import Snapshot
+from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.inversion import Inverter, Solved, Solver, Surrogate, draw_starts, invert
 from interplay.engines.ranking.rounds import Round
 from interplay.engines.ranking.surrogates import HeldOutFit
 
 _PAIRS_KEPT = 250
 _SHARE_OF_REST = 0.35  # of the progress bar, for a round: their number is not known ahead
-_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,10 +57,9 @@ class Voting:
 
     def solve(self, round_: Round, rng: np.random.Generator) -> Iterator[Solved]:
         inverter = Inverter(round_.surrogate, self.solver, self.alpha, self.epsilon)
-        batches = gen_batches(self.n_pairs, self.solver.block_size(round_.surrogate))
-        blocks = (
-            (round_.pairs[batch], draw_starts(round_.pairs[batch], self.n_starts, rng)) for batch in batches
-        )
+        size = self.solver.block_size(round_.surrogate)
+        batches = (round_.pairs[first : first + size] for first in range(0, self.n_pairs, size))
+        blocks = ((pairs, draw_starts(pairs, self.n_starts, rng)) for pairs in batches)
         with closing(self.executor.stream(invert, inverter, blocks)) as stream:
             yield from stream
 
@@ -74,7 +70,7 @@ class _Tally:
     def __init__(self, round_: Round) -> None:
         self.n_pairs = 0
         self._round = round_
-        self._votes, self._squares = np.zeros((2, len(round_.surrogate.columns)))
+        self._votes, self._squares = np.zeros((2, len(round_.candidates)))
 
     def add(self, solved: Solved) -> None:
         ballots = self._round.ballots(solved)
@@ -87,15 +83,12 @@ class _Tally:
         # One vote more of doubt, so that no votes at all is not taken for certainty.
         errors = np.sqrt(self._squares - self._votes**2 / self.n_pairs + 1)
         total, table = len(self._round.pairs), final.copy()
-        scores = self._round.scores(self._votes / total, errors / total).T
-        table[self._round.candidates] = scores[
-            self._round.surrogate.columns.searchsorted(self._round.candidates)
-        ]
+        table[self._round.candidates] = self._round.scores(self._votes / total, errors / total).T
         return table
 
 
 def iter_votes(
-    surrogate: Surrogate, X: Floats, y: Floats, voting: Voting, rng: np.random.Generator, now: RankingSnapshot
+    surrogate: Surrogate, X: Cube, y: Floats, voting: Voting, rng: np.random.Generator, now: RankingSnapshot
 ) -> Generator[RankingSnapshot, None, RankingSnapshot]:
     """Algorithm 3 for each round, continuing from the snapshot `now`. Returns the last snapshot."""
     ranked: list[int] = []
@@ -120,14 +113,3 @@ def iter_votes(
         final = now.table * np.isin(np.arange(X.shape[1]), ranked)[:, None]
         yield (now := replace(now, step="rank", ranked=tuple(ranked), table=final))
     return now
-
-
-def on_one_blas_thread(stream: Generator[RankingSnapshot, None, None]) -> Iterator[RankingSnapshot]:
-    """On matrices this small, NumPy's and SciPy's thread pools only fight, and can cost fiftyfold."""
-    with closing(stream):
-        while True:
-            with _thread_pools().limit(limits=1, user_api="blas"):
-                snapshot = next(stream, None)
-            if snapshot is None:
-                return
-            yield snapshot

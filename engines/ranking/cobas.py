@@ -11,22 +11,26 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from interplay.engines.core.arrays import Floats
+from interplay.engines.core.blas import on_one_blas_thread
 from interplay.engines.core.errors import InputError, require_count, require_positive
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
-from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes, on_one_blas_thread
-from interplay.engines.ranking.gaussian_process import fit_gaussian_process
+from interplay.engines.ranking.additive import Shapes
+from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
+from interplay.engines.ranking.columns import standardize
+from interplay.engines.ranking.gaussian_process import GaussianProcess, fit_gaussian_process
 from interplay.engines.ranking.inversion import Solver
 from interplay.engines.ranking.native import NativeSolver
 from interplay.engines.ranking.ranker import Ranker, Sample
 from interplay.engines.ranking.reasons import Reasons
 from interplay.engines.ranking.regressor import Decoder, ScanSolver, is_fitted, wrap_regressor
 from interplay.engines.ranking.rounds import knock_out_rounds, single_round
-from interplay.engines.ranking.screening import Remainder, tame_outliers
+from interplay.engines.ranking.screening import tame_outliers
 from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
 
 WEAK_FIT = 0.15
 """A held-out R² below which the verdict warns that most of the target is unexplained."""
+_CLOSE_FIT = 0.9  # a process that predicts this well needs no cold start on all the rows
 _MAX_ROWS = {"gp": 10_000, "rbfn": 2000, "svr": 2000}
 _MAX_REGRESSOR_ROWS = 10_000
 
@@ -119,16 +123,17 @@ class COBAS(Ranker):
     def _steps(self, X: Any, y: Any) -> Generator[RankingSnapshot, None, None]:
         voting, rng, built_in = self._voting(), self._rng(), isinstance(self.surrogate, str)
         max_rows = _MAX_ROWS[self.surrogate] if built_in else _MAX_REGRESSOR_ROWS
-        sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in)
+        sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in, sparse=built_in)
         yield (now := RankingSnapshot(step="start", progress=0.0, table=np.zeros((self.n_features_in_, 3))))
 
         if self.robust and built_in:
             sample = sample.subset(*tame_outliers(sample.X, sample.y))
-        offset, unit = sample.y.mean(), sample.y.std() or 1.0
-        target = (sample.y - offset) / unit
+        target, offset, unit = standardize(sample.y)
         train, final = self._trainers(sample, isinstance(X, pd.DataFrame), offset, unit)
-        for fit in iter_held_out(train, sample.X, target):
+        for fit, tested in iter_held_out(train, sample.X, target):
             held_out = HeldOutFit(offset + unit * fit.actual, offset + unit * fit.predicted)
+            if isinstance(tested, GaussianProcess) and fit.r2 > _CLOSE_FIT:
+                final = tested.resume
             yield (now := replace(now, step="validate", progress=0.1, held_out=held_out))
         surrogate = final(sample.X, target)
         yield (now := replace(now, step="train", progress=0.25))
@@ -138,7 +143,7 @@ class COBAS(Ranker):
         self.feasible_share_ = now.n_feasible / max(now.n_solved, 1)
         self.score_intervals_ = now.intervals
         self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit)
-        ties = Remainder(sample.X, target).gains()[0]
+        ties = Shapes(sample.X).gains(target)
         self._rank(
             sample, now.scores, ties, self._noise_level(now.scores, len(target)) if self.knock_out else None
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 from sklearn.utils import check_array, column_or_1d
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -42,6 +42,13 @@ def check_target(y: Any, n_rows: int) -> Floats:
     return numbers
 
 
+def standardize(values: Floats, rows: Ints | slice = slice(None)) -> tuple[Floats, float, float]:
+    """The values in standard deviations from the mean of these rows, that mean, and that deviation."""
+    size = np.abs(values[rows]).max() or 1.0  # the squares of 1e200 overflow, and those of 1e-200 vanish
+    mean, deviation = (values[rows] / size).mean(), (values[rows] / size).std() or 1.0
+    return (values / size - mean) / deviation, mean * size, deviation * size
+
+
 def check_features(X: Any) -> Any:
     """X as a data frame, an array or CSR, having refused missing and infinite cells by column."""
     if not isinstance(X, pd.DataFrame):
@@ -68,6 +75,17 @@ def take_rows(X: Any, rows: Ints) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X.iloc[rows]
     return pd.DataFrame(X[rows].toarray() if issparse(X) else X[rows])
+
+
+def if_sparse(X: Any, rows: Ints) -> csc_array | None:
+    """These rows as a sparse matrix, if they are one already, or are numbers of which nine tenths are 0."""
+    if issparse(X):
+        return csc_array(X[rows], dtype=float)
+    if isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
+        return None
+    if take_rows(X, rows[:100]).to_numpy(bool).mean() > 0.1:
+        return None
+    return csc_array(take_rows(X, rows).to_numpy(float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +119,27 @@ class Axis:
             return f"{before} → {after}"
         neighbour = list(self.values).index(before) + (1 if end > start else -1)
         return f"{before} → towards {self.values[np.clip(neighbour, 0, len(self.values) - 1)]}"
+
+
+@dataclass(frozen=True, eq=False)
+class SparseCube:
+    """A wide table of mostly zeros, scaled to [0, 1]. `X[rows]` is another, and `X[:, columns]` an array."""
+
+    offsets: csc_array
+    """From the position of each column's zero."""
+    zeros: Floats
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.offsets.shape
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, tuple):
+            return self.offsets[key].toarray() + self.zeros[key[1]]
+        return SparseCube(self.offsets[key], self.zeros)
+
+
+Cube = Floats | SparseCube
 
 
 def _to_unit(values: Floats | Ints) -> Floats:
@@ -161,3 +200,11 @@ def encode(table: pd.DataFrame, y: Floats, robust: bool, exact: bool) -> tuple[F
         else:
             encoded.append(_encode_categories(table.iloc[:, i], y, exact))
     return np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
+
+
+def encode_sparse(table: csc_array) -> tuple[SparseCube, list[Axis]]:
+    """Every column in proportion."""
+    low, high = table.min(axis=0).toarray(), table.max(axis=0).toarray()
+    spans, ends = np.where(high > low, high - low, np.inf), np.array([0.0, 1.0])
+    axes = [Axis(knots, ends) for knots in np.column_stack([low, high])]
+    return SparseCube(csc_array(table * (1 / spans)), -low / spans), axes

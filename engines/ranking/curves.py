@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVR
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -17,7 +17,7 @@ from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError, require_count
 from interplay.engines.core.runs import Snapshot, StopReason, drain
 from interplay.engines.ranking.cobas import COBAS
-from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, take_rows
+from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, standardize, take_rows
 from interplay.engines.ranking.rivals import make_rivals
 
 MIN_CURVE_ROWS = 2 * MIN_ROWS
@@ -50,7 +50,7 @@ def subset_scorer(
     table: pd.DataFrame, y: Floats, train: Ints, test: Ints
 ) -> Callable[[frozenset[int]], float]:
     """The test MSE of SVR(C=10) as a function of the columns it may use, all standardised on `train`."""
-    y = (y - y[train].mean()) / (y[train].std() or 1)
+    y = standardize(y, train)[0]
 
     @cache
     def prepared(column: int) -> Floats:
@@ -58,7 +58,7 @@ def subset_scorer(
         if values.dtype == object:
             encoder = OneHotEncoder(handle_unknown="ignore", max_categories=_MAX_LEVELS, sparse_output=False)
             return encoder.fit(values[train].astype(str)).transform(values.astype(str))
-        return StandardScaler().fit(values[train].astype(float)).transform(values.astype(float))
+        return standardize(values.astype(float), train)[0]
 
     @cache
     def score(columns: frozenset[int]) -> float:

@@ -3,15 +3,18 @@
 The first rows serve as centres. The scales and the noise maximise the evidence, by its exact gradient.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from scipy.linalg.blas import dger
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.ranking.radial import RadialSurrogate, radial_basis
-from interplay.engines.ranking.screening import screen
+from interplay.engines.ranking.additive import Additive
+from interplay.engines.ranking.columns import Cube
+from interplay.engines.ranking.radial import RadialSurrogate, follow, radial_basis
+from interplay.engines.ranking.screening import MAX_COLUMNS, interacting, shortlist
 
 _N_CENTERS = 64
 _JITTER = 1e-7
@@ -23,15 +26,19 @@ _SWITCHED_OFF = 0.02
 _COLD_STEPS = 20
 _WARM_STEPS = 6
 _STEP = 0.3
+_GROWTH = np.array([1.0, 1.2, 0.5])  # of a step whose sign is new, is kept, or has turned
 _FIRST_RIDGE = 0.03
 _N_BINS = 20
-_WAVE = 0.02
+_MISSED = 0.02  # of the variance
+_FINEST = 1e-3
+_CLEARLY = 10.0
 
 
 def _inverse_root(matrix: Floats, shift: float) -> Floats:
     """The triangular R for which RᵀR is the inverse of matrix + shift·I."""
-    factor = dpotrf(matrix + shift * np.eye(len(matrix)), lower=True)[0]
-    return dtrtri(factor, lower=True)[0]
+    shifted = matrix.copy()
+    shifted.flat[:: len(matrix) + 1] += shift
+    return dtrtri(dpotrf(shifted.T, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True)[0]
 
 
 def evidence(parameters: Floats, X: Floats, y: Floats, n_centers: int) -> tuple[float, Floats, Floats]:
@@ -66,17 +73,29 @@ class GaussianProcess(RadialSurrogate):
     """The variance of the noise over that of the signal."""
     log_evidence: float
 
-    def relies_on(self, X: Floats, y: Floats) -> Ints:
-        """The columns whose shuffling moves F by more than the noise could explain."""
-        points = X[:256, self.columns]
-        before, effects = self.predict(points), np.empty(len(self.columns))
-        for i in range(len(effects)):
-            moved = points.copy()
-            moved[:, i] = np.roll(points[:, i], 1)
-            effects[i] = np.mean((self.predict(moved) - before) ** 2) / 2
-        return self.columns[effects * len(y) > 10 * np.mean((before - y[:256]) ** 2)]
+    def relies_on(self, X: Cube, y: Floats) -> Ints:
+        """The columns of the trend, and those whose shuffling moves F by more than the noise could explain.
+        The strongest come first."""
+        points, effects = X[:, self.columns], np.zeros(len(self.columns))
+        some = points[:256]
+        radial = replace(self, trend=None)
+        before = radial.predict(some)
+        for i in np.flatnonzero(self.scales > _SWITCHED_OFF / 10):
+            moved = some.copy()
+            moved[:, i] = np.roll(some[:, i], 1)
+            effects[i] = np.mean((radial.predict(moved) - before) ** 2) / 2
+        effects[effects * len(y) <= 10 * np.mean((self.predict(some) - y[:256]) ** 2)] = 0
+        if self.trend is not None:
+            effects += (points * polyval(points, self.trend.T, tensor=False)).var(axis=0)
+        return self.columns[np.argsort(-effects)[: np.count_nonzero(effects)]]
 
-    def refit(self, X: Floats, y: Floats, columns: Ints, gains: Floats) -> "GaussianProcess":
+    def resume(self, X: Cube, y: Floats) -> "GaussianProcess":
+        """The process on more rows, starting from this one unless it had to choose columns or a trend."""
+        if X.shape[1] > MAX_COLUMNS or self.trend is not None:
+            return fit_gaussian_process(X, y)
+        return _maximize(X, y, self.columns, self.scales, self.ridge, _WARM_STEPS)
+
+    def refit(self, X: Cube, y: Floats, columns: Ints, gains: Floats) -> "GaussianProcess":
         """The process on other columns, starting from what this one has learnt.
 
         A column that it has not used starts at a scale in keeping with its gain in `Remainder.gains`.
@@ -90,11 +109,20 @@ class GaussianProcess(RadialSurrogate):
         return _maximize(X, y, columns, scales[columns], self.ridge, _WARM_STEPS)
 
 
+def _rare_first(points: Floats, n_centers: int) -> Ints:
+    """An order of the rows in which the centres span every column, even one that is nearly always 0."""
+    missed = points[:, np.ptp(points[:n_centers], axis=0) < 0.5]
+    rare = np.abs(missed - missed[0]).argmax(axis=0)
+    return np.argsort(~np.isin(np.arange(len(points)), rare), kind="stable")
+
+
 def _maximize(
-    X: Floats, y: Floats, columns: Ints, scales: Floats, ridge: float, n_steps: int
+    X: Cube, y: Floats, columns: Ints, scales: Floats, ridge: float, n_steps: int
 ) -> GaussianProcess:
     """Rprop on the logarithms: it follows the gradient's signs, so strong and weak features move alike."""
     points, n_centers, bias = X[:, columns], min(_N_CENTERS, len(y)), y.mean()
+    order = _rare_first(points, n_centers)
+    points, y = points[order], y[order]
     parameters = np.append(scales, ridge)
     lowest, highest = np.array([_SCALES] * len(columns) + [_RIDGES]).T
     reach = np.append(np.ones(len(columns)), 3.0)
@@ -103,7 +131,7 @@ def _maximize(
         value, gradient, weights = evidence(parameters, points, y - bias, n_centers)
         tried.append((value, parameters, weights))
         turn = np.sign(gradient) * last
-        steps = np.minimum(steps * np.choose(turn.astype(int) + 1, [0.5, 1.0, 1.2]), reach)
+        steps = np.minimum(steps * _GROWTH[turn.astype(int)], reach)
         last = np.sign(gradient) * (turn >= 0)
         parameters = np.clip(parameters * np.exp(-steps * last), lowest, highest)
     value, parameters, weights = min(tried, key=lambda attempt: attempt[0])
@@ -121,14 +149,41 @@ def _binned_shares(points: Floats, values: Floats) -> Floats:
     return np.array(shares)
 
 
-def fit_gaussian_process(X: Floats, y: Floats) -> GaussianProcess:
-    columns = screen(X, y)
-    scales = np.full(len(columns), 4 / np.sqrt(len(columns)))
+def _fit_radial(X: Cube, y: Floats, columns: Ints) -> GaussianProcess:
+    points, scales = X[:, columns], np.full(len(columns), 4 / np.sqrt(len(columns)))
     smooth = _maximize(X, y, columns, scales, _FIRST_RIDGE, _COLD_STEPS)
-    # A smooth start takes a fast wave for noise, and no gradient leads from there to the wave.
-    residuals = y - smooth.predict(X[:, columns])
-    wavy = _binned_shares(X[:, columns], residuals) * residuals.var() > _WAVE
-    if not wavy.any():
+    # A smooth start takes a fast wave or a pure interaction for noise, and no gradient leads from there.
+    residuals = y - smooth.predict(points)
+    wavy = _binned_shares(points, residuals) * residuals.var() > _MISSED
+    paired = interacting(points, residuals) if residuals.var() > _MISSED else np.arange(0)
+    if not len(paired) and residuals.var() > y.var() / 2:
+        paired = interacting(points, residuals, triples=True)
+    if not wavy.any() and not len(paired):
         return smooth
-    rough = _maximize(X, y, columns, np.where(wavy, _SCALES[1] / 2, scales / 3), _FIRST_RIDGE, _COLD_STEPS)
+    scales = np.where(wavy, _SCALES[1] / 2, np.minimum(scales / 3, smooth.scales.clip(_SWITCHED_OFF)))
+    scales[paired] = np.maximum(scales[paired], _NEW_SCALE)
+    rough = _maximize(X, y, columns, scales, _FIRST_RIDGE, _COLD_STEPS)
     return max(smooth, rough, key=lambda process: process.log_evidence)
+
+
+def _fit_with_trend(X: Cube, y: Floats, additive: Additive, radial: Ints) -> GaussianProcess:
+    """The additive fit, and a process on the `radial` columns for what that leaves."""
+    columns = np.union1d(additive.columns, radial)
+    points = X[:, columns]
+    trend = additive.trend(points, y, columns)
+    rest = _fit_radial(X, y - follow(trend, points), radial)
+    centers, scales = np.zeros((len(rest.centers), len(columns))), np.zeros(len(columns))
+    slots = columns.searchsorted(radial)
+    centers[:, slots], scales[slots] = rest.centers, rest.scales
+    return replace(rest, columns=columns, centers=centers, scales=scales, trend=trend)
+
+
+def fit_gaussian_process(X: Cube, y: Floats) -> GaussianProcess:
+    """With a trend where that clearly fits better, as when more columns matter than the centres can span."""
+    additive = Additive(X, y)
+    columns = shortlist(X, additive)
+    process = _fit_radial(X, y, columns)
+    log_evidence = -len(y) / 2 * np.log(additive.residuals.var() + _FINEST) - additive.cost
+    if len(additive.columns) and log_evidence > process.log_evidence + _CLEARLY:
+        return _fit_with_trend(X, y, additive, columns)
+    return process

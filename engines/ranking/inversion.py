@@ -76,11 +76,14 @@ def step_cost(moves: Floats, alpha: float) -> Floats:
 def draw_starts(pairs: Pairs, n_starts: int, rng: np.random.Generator) -> Floats:
     """The origin itself, then copies of it with about two of the free features drawn anew."""
     # One draw, pair after pair, so that the starts do not depend on the size of a block.
-    chance, position = np.moveaxis(rng.random((len(pairs), n_starts, pairs.origins.shape[1], 2)), 3, 0)
-    redrawn = chance * ((pairs.upper > pairs.lower).sum(axis=1)[:, None, None] + 1) < 2
-    redrawn[:, 0] = False
-    anywhere = pairs.lower[:, None] + position * (pairs.upper - pairs.lower)[:, None]
-    return np.where(redrawn, anywhere, pairs.origins[:, None])
+    free = pairs.upper > pairs.lower
+    pair, feature = np.nonzero(free)
+    chance, position = rng.random((len(pair), n_starts - 1, 2)).T
+    origins, lower, upper = pairs.origins[free], pairs.lower[free], pairs.upper[free]
+    redrawn = chance * (free.sum(axis=1)[pair] + 1) < 2
+    starts = np.repeat(pairs.origins[:, None], n_starts, axis=1)
+    starts[pair, 1:, feature] = np.where(redrawn, lower + position * (upper - lower), origins).T
+    return starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +108,17 @@ class Inverter:
     epsilon: float
 
 
+def _votes(moves: Floats, quasi_feasible: Bools) -> Bools:
+    """Which of the moves, (features, starts, pairs), are changes made by a member of X̂ (3.10)."""
+    changed = np.abs(moves) > CHANGED
+    zero_norms = np.where(quasi_feasible, changed.sum(axis=0), np.inf)
+    sparsest = quasi_feasible & (zero_norms == zero_norms.min(axis=0))
+    for start in range(1, len(sparsest)):  # X̂ is a set: a minimum counts once, however many starts find it
+        same = (np.abs(moves[:, :start] - moves[:, start, None]) < _SAME_MINIMUM).all(axis=0)
+        sparsest[start] &= ~(same & sparsest[:start]).any(axis=0)
+    return changed & sparsest
+
+
 def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
     """Lines 3–7 of Algorithm 3 for a block of pairs and their starts: the task that executors run."""
     pairs, starts = block
@@ -115,11 +129,9 @@ def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
     origins, targets = (np.repeat(each, ends.shape[1], axis=0) for each in (pairs.origins, pairs.targets))
     miss = inverter.surrogate.miss(origins, ends.reshape(origins.shape), targets)
     quasi_feasible = miss.reshape(len(pairs), -1) <= inverter.epsilon
-    changed = pairs.moves(ends) > CHANGED
-    zero_norms = np.where(quasi_feasible, changed.sum(axis=2), np.inf)
-    sparsest = quasi_feasible & (zero_norms == zero_norms.min(axis=1, keepdims=True))
-    relative = ends / pairs.widths[:, None]
-    for start in range(1, ends.shape[1]):  # X̂ is a set: a minimum counts once, however many starts find it
-        same = (np.abs(relative[:, :start] - relative[:, [start]]) < _SAME_MINIMUM).all(axis=2)
-        sparsest[:, start] &= ~(same & sparsest[:, :start]).any(axis=1)
-    yield Solved(pairs, ends, changed & sparsest[:, :, None], np.isfinite(zero_norms.min(axis=1)))
+    free = np.flatnonzero((pairs.upper > pairs.lower).any(axis=0))
+    # As (features, starts, pairs), since NumPy is slow along a short last axis.
+    moves = ((ends[:, :, free] - pairs.origins[:, None, free]) / pairs.widths[:, None, free]).T.copy()
+    changed = np.zeros(ends.shape, bool)
+    changed[:, :, free] = _votes(moves, quasi_feasible.T).T
+    yield Solved(pairs, ends, changed, quasi_feasible.max(axis=1))

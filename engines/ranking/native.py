@@ -4,203 +4,216 @@ With z eliminated and both F and the concave cost linearised, a step is a contin
 feature home as far as its limit allows, then buy the missing output from the cheapest features first.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
-from interplay.engines.core.compiled import exp, kernel
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import exp, inlined, kernel
+from interplay.engines.core.lanes import WIDTH, load, padded, store, total, zeros_for
 from interplay.engines.ranking.inversion import PENALTY, Pairs
-from interplay.engines.ranking.radial import RadialSurrogate
+from interplay.engines.ranking.radial import DEGREE, RadialSurrogate
 
 _MAX_STEPS = 60
 _FIRST_LIMIT = 0.5
 _SMALL_STEP = 5e-3
 _SMALL_CURVATURE_ERROR = 5e-7
 
+# What is known of each free feature, as rows of one array: a view of a row would cost as much as a pass
+# over it. Moves are from the origin, in units of the feature's width.
+_ORIGIN, _WIDTH, _SQUARED_SCALE, _LOWER, _UPPER, _MOVE, _SLOPE, _LIMIT, _LAST, _NEXT, _YIELD = range(11)
+_TREND = _YIELD + 1
+# And of each radial unit; the centres' free coordinates follow.
+_WEIGHT, _AT_ORIGIN, _WORK, _CENTERS = range(4)
 
-class _Slice(NamedTuple):
-    """F along the free features of one pair, in units of their widths, with the origin at 0."""
 
-    centers: Floats  # one row a feature
-    squared_scales: Floats
-    held: Floats  # what the other features add to each squared distance
-    weights: Floats
+class _Problem(NamedTuple):
+    features: Floats
+    units: Floats
+    free: Ints
+    n_free: int
     squared_sigma: float  # 0 for Gaussians
+    has_trend: bool
+    alpha: float
+    target: float
 
 
-@kernel
-def _evaluate(surface: _Slice, x: Floats, gradient: Floats, work: Floats) -> float:
-    """F(x) without its bias; writes the gradient."""
-    centers, squared_scales, held, weights, squared_sigma = surface
-    for k in range(work.size):
-        work[k] = held[k]
-    for i in range(x.size):
-        scale, position = squared_scales[i], x[i]
-        for k in range(work.size):
-            work[k] += scale * (position - centers[i, k]) * (position - centers[i, k])
-    value = 0.0
-    if squared_sigma > 0:
-        for k in range(work.size):
-            inverse = 1 / np.sqrt(work[k] + squared_sigma)
-            value += weights[k] * inverse
-            work[k] = -weights[k] * inverse * inverse * inverse
-    else:
-        for k in range(work.size):
-            term = weights[k] * exp(-work[k])
-            value += term
-            work[k] = -2 * term
-    for i in range(x.size):
-        slope, position = 0.0, x[i]
-        for k in range(work.size):
-            slope += work[k] * (position - centers[i, k])
-        gradient[i] = squared_scales[i] * slope
-    return value
+@inlined
+def _trend_at(features: Floats, i: int, x: float) -> tuple[float, float]:
+    value, slope = 0.0, 0.0
+    for power in range(DEGREE, 0, -1):
+        coefficient = features[_TREND + power - 1, i]
+        value, slope = (value + coefficient) * x, slope * x + power * coefficient
+    return value, slope
 
 
-@kernel
-def _knapsack(
-    x: Floats, gradient: Floats, residual: float, low: Floats, high: Floats, alpha: float,
-    yields: Floats, proposal: Floats,
-) -> float:  # fmt: skip
-    """Write the minimum of the linearised problem within [low, high]; return the residual it predicts."""
-    for i in range(x.size):
-        proposal[i] = min(max(0.0, low[i]), high[i])
-        residual += gradient[i] * (proposal[i] - x[i])
-        yields[i] = abs(gradient[i]) * exp(alpha * abs(x[i])) / alpha
-    for _ in range(x.size):
-        best = 0
-        for i in range(x.size):
-            if yields[i] > yields[best]:
-                best = i
+@inlined
+def _residual(problem: _Problem) -> float:
+    """F less the target, at the present moves. Writes the slopes."""
+    f, units, n_units = problem.features, problem.units, problem.units.shape[1]
+    work = _WORK * n_units
+    source = _AT_ORIGIN * n_units
+    for i in range(problem.n_free):
+        move = f[_MOVE, i] * f[_WIDTH, i]
+        if move != 0:  # most features are at home
+            pull, midway = 2 * f[_SQUARED_SCALE, i] * move, f[_ORIGIN, i] + move / 2
+            for k in range(0, n_units, WIDTH):
+                center = load(units, (_CENTERS + i) * n_units + k)
+                store(units, work + k, load(units, source + k) + pull * (midway - center))
+            source = work
+    values, slopes = zeros_for(units), zeros_for(units)
+    for k in range(0, n_units, WIDTH):
+        if problem.squared_sigma > 0:
+            inverse = 1 / np.sqrt(load(units, source + k) + problem.squared_sigma)
+            value = load(units, k) * inverse
+            slope = value * inverse * inverse
+        else:
+            value = load(units, k) * np.exp(0 - load(units, source + k))
+            slope = 2 * value
+        store(units, work + k, slope)
+        values, slopes = values + value, slopes + slope
+    residual, all_slopes = total(values) - problem.target, total(slopes)
+    for i in range(problem.n_free):
+        x, moment = f[_ORIGIN, i] + f[_MOVE, i] * f[_WIDTH, i], zeros_for(units)
+        for k in range(0, n_units, WIDTH):
+            moment = moment + load(units, work + k) * load(units, (_CENTERS + i) * n_units + k)
+        f[_SLOPE, i] = f[_WIDTH, i] * f[_SQUARED_SCALE, i] * (total(moment) - x * all_slopes)
+        if problem.has_trend:
+            height, rise = _trend_at(f, i, x)
+            residual += height
+            f[_SLOPE, i] += f[_WIDTH, i] * rise
+    return residual
+
+
+@inlined
+def _within_limit(f: Floats, i: int, move: float) -> float:
+    low, high = max(f[_LOWER, i], f[_MOVE, i] - f[_LIMIT, i]), min(f[_UPPER, i], f[_MOVE, i] + f[_LIMIT, i])
+    return min(max(move, low), high)
+
+
+@inlined
+def _knapsack(f: Floats, n_free: int, alpha: float, residual: float) -> float:
+    """Write the minimum of the linearised problem as the next moves; return the residual that it predicts."""
+    for i in range(n_free):
+        f[_NEXT, i], f[_YIELD, i] = 0.0, abs(f[_SLOPE, i])
+        if f[_MOVE, i] != 0:
+            f[_NEXT, i] = _within_limit(f, i, 0.0)
+            f[_YIELD, i] *= exp(alpha * abs(f[_MOVE, i]))
+            residual += f[_SLOPE, i] * (f[_NEXT, i] - f[_MOVE, i])
+    for _ in range(n_free):
+        best, most = 0, 0.0
+        for i in range(n_free):
+            best, most = i if f[_YIELD, i] > most else best, max(most, f[_YIELD, i])
         # The penalty's slope C·|residual| pays for no more than this.
-        wanted = abs(residual) - 1 / (PENALTY * yields[best])
+        wanted = abs(residual) - alpha / (PENALTY * most)
         if not wanted > 0:
             break
-        unbounded = proposal[best] - np.copysign(wanted, residual) / gradient[best]
-        bounded = min(max(unbounded, low[best]), high[best])
-        residual += gradient[best] * (bounded - proposal[best])
-        proposal[best], yields[best] = bounded, 0.0
+        unbounded = f[_NEXT, best] - np.copysign(wanted, residual) / f[_SLOPE, best]
+        bounded = _within_limit(f, best, unbounded)
+        residual += f[_SLOPE, best] * (bounded - f[_NEXT, best])
+        f[_NEXT, best], f[_YIELD, best] = bounded, 0.0
         if bounded == unbounded:
             break
     return residual
 
 
-@kernel
-def _descend(
-    surface: _Slice, target: float, lower: Floats, upper: Floats, alpha: float, x: Floats,
-    vectors: Floats, work: Floats,
-) -> float:  # fmt: skip
-    """Move x to a local minimum and return its objective. A move limit halves when its feature turns back."""
-    gradient, limits, last, low = vectors[0], vectors[1], vectors[2], vectors[3]
-    high, yields, proposal = vectors[4], vectors[5], vectors[6]
-    for i in range(x.size):
-        limits[i], last[i] = _FIRST_LIMIT, 0.0
+@inlined
+def _descend(problem: _Problem) -> float:
+    """Move to a local minimum and return its objective. A move limit halves when its feature turns back."""
+    f, n_free, residual = problem.features, problem.n_free, 0.0
     for _ in range(_MAX_STEPS):
-        residual = _evaluate(surface, x, gradient, work) - target
-        for i in range(x.size):
-            low[i], high[i] = max(lower[i], x[i] - limits[i]), min(upper[i], x[i] + limits[i])
-        predicted = _knapsack(x, gradient, residual, low, high, alpha, yields, proposal)
-        longest = 0.0
-        for i in range(x.size):
-            step = proposal[i] - x[i]
-            if step * last[i] < 0:
-                limits[i] *= 0.5
-            elif step * last[i] > 0:
-                limits[i] = min(1.2 * limits[i], _FIRST_LIMIT)
-            x[i], last[i], longest = proposal[i], step, max(longest, abs(step))
+        residual = _residual(problem)
+        predicted, longest = _knapsack(f, n_free, problem.alpha, residual), 0.0
+        for i in range(n_free):
+            step = f[_NEXT, i] - f[_MOVE, i]
+            turn = step * f[_LAST, i]
+            f[_LIMIT, i] = min(f[_LIMIT, i] * (0.5 if turn < 0 else 1.2 if turn > 0 else 1.0), _FIRST_LIMIT)
+            f[_MOVE, i], f[_LAST, i], longest = f[_NEXT, i], step, max(longest, abs(step))
         if longest < _SMALL_STEP and longest * abs(predicted - residual) < _SMALL_CURVATURE_ERROR:
             residual = predicted
             break
     cost = PENALTY / 2 * residual * residual
-    for i in range(x.size):
-        cost += 1 - exp(-alpha * abs(x[i]))
+    for i in range(n_free):
+        if f[_MOVE, i] != 0:
+            cost += 1 - exp(-problem.alpha * abs(f[_MOVE, i]))
     return cost
 
 
-@kernel
-def _prune(
-    surface: _Slice, target: float, lower: Floats, upper: Floats, alpha: float, best: Floats, lowest: float,
-    trial: Floats, vectors: Floats, work: Floats,
-) -> None:  # fmt: skip
-    """Hold each changed feature at home in turn, and keep a cheaper minimum.
+@inlined
+def _improve(problem: _Problem, point: Floats, held: int, bar: float) -> float:
+    """Descend from the point, with the feature `held` kept at home; replace it if the cost is below `bar`."""
+    f, free = problem.features, problem.free
+    for i in range(problem.n_free):
+        f[_MOVE, i] = 0.0 if i == held else (point[free[i]] - f[_ORIGIN, i]) / f[_WIDTH, i]
+        f[_LIMIT, i], f[_LAST, i] = 0.0 if i == held else _FIRST_LIMIT, 0.0
+    cost = _descend(problem)
+    if cost < bar:
+        for i in range(problem.n_free):
+            point[free[i]] = f[_ORIGIN, i] + f[_MOVE, i] * f[_WIDTH, i]
+    return cost
 
-    The knapsack takes a second feature as soon as the first meets its move limit, and may never let it go.
-    """
-    for held in range(best.size):
-        if best[held] == 0:
-            continue
-        for i in range(best.size):
-            trial[i] = best[i]
-        low, high = lower[held], upper[held]
-        trial[held] = lower[held] = upper[held] = 0.0
-        cost = _descend(surface, target, lower, upper, alpha, trial, vectors, work)
-        lower[held], upper[held] = low, high
+
+@inlined
+def _multistart(problem: _Problem, points: Floats) -> None:
+    """Replace each start by the minimum that it leads to. Then hold each changed feature of the best one at
+    home in turn: the knapsack takes a second feature once the first meets its limit, and may never let go."""
+    lowest, best = np.inf, 0
+    for start in range(len(points)):
+        cost = _improve(problem, points[start], -1, np.inf)
         if cost < lowest:
-            lowest = cost
-            for i in range(best.size):
-                best[i] = trial[i]
+            lowest, best = cost, start
+    for i in range(problem.n_free):
+        if points[best, problem.free[i]] != problem.features[_ORIGIN, i]:
+            lowest = min(lowest, _improve(problem, points[best], i, lowest))
 
 
 @kernel
-def _solve(
-    centers: Floats, scales: Floats, weights: Floats, squared_sigma: float, origins: Floats,
-    targets: Floats, lower: Floats, upper: Floats, alpha: float, points: Floats,
-) -> None:  # fmt: skip
-    """Replace each start in `points` by the minimum that it leads to, and prune the best of each pair."""
+def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, points: Floats) -> None:
+    """For each pair, lay out its free features, fold the held ones into F, and move its starts to minima."""
+    (centers, scales, weights, trend), (origins, targets, lower, upper) = surrogate, pairs
     n_features, n_units = centers.shape
-    shifted, held, work = np.empty((n_features, n_units)), np.empty(n_units), np.empty(n_units)
-    free = np.empty(n_features, np.int64)
+    f = np.empty((_TREND + DEGREE, n_features))
+    units = np.zeros((_CENTERS + n_features, padded(n_units)))
+    units[_AT_ORIGIN], free = 1e9, np.full(n_features, -1)  # the padding is far away
     for pair in range(targets.size):
-        origin, n_free = origins[pair], 0
+        n_free, target = 0, targets[pair]
         for k in range(n_units):
-            held[k] = 0.0
+            units[_WEIGHT, k], units[_AT_ORIGIN, k] = weights[k], 0.0
         for i in range(n_features):
-            if upper[pair, i] > lower[pair, i]:
-                free[n_free] = i
-                n_free += 1
-            else:
+            origin, width, scale = origins[pair, i], upper[pair, i] - lower[pair, i], scales[i] * scales[i]
+            for k in range(n_units if scale else 0):
+                units[_AT_ORIGIN, k] += scale * (origin - centers[i, k]) * (origin - centers[i, k])
+            for power in range(trend.shape[1]):
+                f[_TREND + power, n_free] = trend[i, power]
+            if not width > 0:
+                target -= _trend_at(f, n_free, origin)[0] if trend.size else 0.0
+                continue
+            f[_ORIGIN, n_free], f[_WIDTH, n_free], f[_SQUARED_SCALE, n_free] = origin, width, scale
+            f[_LOWER, n_free] = (lower[pair, i] - origin) / width
+            f[_UPPER, n_free] = (upper[pair, i] - origin) / width
+            if free[n_free] != i:  # else they are there from the last pair
                 for k in range(n_units):
-                    distance = scales[i] * (origin[i] - centers[i, k])
-                    held[k] += distance * distance
-        vectors = np.empty((13, n_free))
-        widths, squared_scales, low, high, x = vectors[7], vectors[8], vectors[9], vectors[10], vectors[11]
-        for slot in range(n_free):
-            i = free[slot]
-            width = upper[pair, i] - lower[pair, i]
-            widths[slot], squared_scales[slot] = width, scales[i] * width * scales[i] * width
-            low[slot], high[slot] = (lower[pair, i] - origin[i]) / width, (upper[pair, i] - origin[i]) / width
-            for k in range(n_units):
-                shifted[slot, k] = (centers[i, k] - origin[i]) / width
-        surface = _Slice(shifted, squared_scales, held, weights, squared_sigma)
-        best, lowest, winner = vectors[12], np.inf, 0
-        for start in range(points.shape[1]):
-            for slot in range(n_free):
-                x[slot] = (points[pair, start, free[slot]] - origin[free[slot]]) / widths[slot]
-            cost = _descend(surface, targets[pair], low, high, alpha, x, vectors, work)
-            for slot in range(n_free):
-                points[pair, start, free[slot]] = origin[free[slot]] + x[slot] * widths[slot]
-            if cost < lowest:
-                lowest, winner = cost, start
-                for slot in range(n_free):
-                    best[slot] = x[slot]
-        _prune(surface, targets[pair], low, high, alpha, best, lowest, x, vectors, work)
-        for slot in range(n_free):
-            points[pair, winner, free[slot]] = origin[free[slot]] + best[slot] * widths[slot]
+                    units[_CENTERS + n_free, k] = centers[i, k]
+            free[n_free] = i
+            n_free += 1
+        problem = _Problem(f, units, free, n_free, squared_sigma, trend.size > 0, alpha, target)
+        _multistart(problem, points[pair])
 
 
 def _plain(array: Floats) -> Floats:
-    """A copy in the one layout that the kernels are compiled for."""
+    """A copy in the one layout that the kernel is compiled for."""
     return np.array(array, dtype=float, order="C")
 
 
 class NativeSolver:
     def block_size(self, surrogate: RadialSurrogate) -> int:
-        return int(np.clip(120_000 // max(surrogate.centers.size, 1), 1, 125))
+        return int(np.clip(250_000 // max(surrogate.centers.size, 1), 1, 250))
 
     def solve(self, surrogate: RadialSurrogate, pairs: Pairs, starts: Floats, alpha: float) -> Floats:
-        centers, scales, weights = map(_plain, (surrogate.centers.T, surrogate.scales, surrogate.weights))
-        origins, lower, upper, ends = map(_plain, (pairs.origins, pairs.lower, pairs.upper, starts))
-        squared_sigma, targets = float(surrogate.sigma or 0) ** 2, _plain(pairs.targets - surrogate.bias)
-        _solve(centers, scales, weights, squared_sigma, origins, targets, lower, upper, float(alpha), ends)
+        trend = np.empty((0, 0)) if surrogate.trend is None else surrogate.trend
+        model = map(_plain, (surrogate.centers.T, surrogate.scales, surrogate.weights, trend))
+        data = map(_plain, (pairs.origins, pairs.targets - surrogate.bias, pairs.lower, pairs.upper))
+        _solve(
+            tuple(model), float(surrogate.sigma or 0) ** 2, tuple(data), float(alpha), ends := _plain(starts)
+        )
         return ends

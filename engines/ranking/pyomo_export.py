@@ -28,6 +28,7 @@ def model_data(surrogate: RadialSurrogate, alpha: float) -> dict[str, Any]:
     """The arguments of `build_model`, as plain numbers."""
     arrays = {name: getattr(surrogate, name).tolist() for name in ("centers", "scales", "weights")}
     sigma = None if surrogate.sigma is None else float(surrogate.sigma)
+    arrays["trend"] = [] if surrogate.trend is None else surrogate.trend.tolist()
     return arrays | {"bias": float(surrogate.bias), "sigma": sigma, "alpha": float(alpha), "penalty": PENALTY}
 
 

@@ -9,9 +9,10 @@ Vector = Sequence[float]
 
 def build_model(
     centers: Sequence[Vector], scales: Vector, weights: Vector, bias: float, sigma: float | None,
-    alpha: float, penalty: float,
+    trend: Sequence[Vector], alpha: float, penalty: float,
 ) -> pyo.ConcreteModel:  # fmt: skip
-    """The problem for one surrogate F: a sum of Gaussians or, given σ, of inverse multiquadrics."""
+    """The problem for one surrogate F: a sum of Gaussians or, given σ, of inverse multiquadrics, and of a
+    polynomial in each feature, whose coefficients of x, x², … are the `trend`."""
     model = pyo.ConcreteModel("inversion")
     model.features = pyo.RangeSet(0, len(scales) - 1)
     model.origin = pyo.Param(model.features, mutable=True, initialize=0.0)
@@ -22,6 +23,8 @@ def build_model(
     model.residual = pyo.Var()
 
     output = bias
+    for i, coefficients in enumerate(trend):
+        output += sum(c * model.x[i] ** power for power, c in enumerate(coefficients, 1) if c)
     for weight, center in zip(weights, centers, strict=True):
         distance = sum(scales[i] ** 2 * (model.x[i] - center[i]) ** 2 for i in model.features)
         output += weight * (pyo.exp(-distance) if sigma is None else (distance + sigma**2) ** -0.5)

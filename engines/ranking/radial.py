@@ -1,12 +1,15 @@
-"""The one form that every built-in surrogate takes: a weighted sum of radial functions."""
+"""The one form that every built-in surrogate takes: a weighted sum of radial functions, and a trend."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import exp, kernel
+
+DEGREE = 4
 
 
 @kernel
@@ -33,12 +36,19 @@ def radial_basis(points: Floats, centers: Floats, sigma: float | None = None) ->
     return _radial(np.ascontiguousarray(points), np.ascontiguousarray(centers.T), float(sigma or 0) ** 2)
 
 
+def follow(trend: Floats, points: Floats) -> Floats:
+    """The trend's value at each point."""
+    curved = trend[:, 1:].any(axis=1)
+    x = points[:, curved]
+    return points @ trend[:, 0] + (x * x * polyval(x, trend[curved, 1:].T, tensor=False)).sum(axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class RadialSurrogate:
     """F(x) = bias + Σₖ weightsₖ φ(tₖ), where tₖ = Σᵢ (scalesᵢ (xᵢ − centersₖᵢ))².
 
     φ(t) is exp(−t), or the inverse multiquadric (t + σ²)^−½ of (3.13) where `sigma` is given.
-    x holds the table's `columns` only, each scaled to [0, 1].
+    x holds the table's `columns` only, each scaled to [0, 1]. A `trend` adds Σᵢⱼ trendᵢⱼ xᵢʲ, for j from 1.
     """
 
     columns: Ints
@@ -47,13 +57,17 @@ class RadialSurrogate:
     weights: Floats
     bias: float = 0.0
     sigma: float | None = None
+    trend: Floats | None = None
 
     def predict(self, points: Floats) -> Floats:
-        basis = radial_basis(points * self.scales, self.centers * self.scales, self.sigma)
-        return self.bias + basis @ self.weights
+        used = np.flatnonzero(self.scales)
+        scales = self.scales[used]
+        basis = radial_basis(points[:, used] * scales, self.centers[:, used] * scales, self.sigma)
+        return self.bias + basis @ self.weights + (0 if self.trend is None else follow(self.trend, points))
 
     def in_units_of(self, unit: float) -> Self:
-        return replace(self, weights=self.weights / unit, bias=self.bias / unit)
+        trend = None if self.trend is None else self.trend / unit
+        return replace(self, weights=self.weights / unit, bias=self.bias / unit, trend=trend)
 
     def miss(self, origins: Floats, ends: Floats, targets: Floats) -> Floats:
         """|F(x*) − y^q|, which (3.9) compares with ε."""

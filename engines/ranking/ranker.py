@@ -1,7 +1,7 @@
 """What every ranker is: a scikit-learn selector that orders whole columns by a score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,7 +15,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
-from interplay.engines.ranking.columns import Axis, check_features, check_target, encode, take_rows
+from interplay.engines.ranking.columns import (
+    Axis,
+    Cube,
+    check_features,
+    check_target,
+    encode,
+    encode_sparse,
+    if_sparse,
+    standardize,
+    take_rows,
+)
 
 _MAX_CELLS = 10_000_000
 _MIN_SAMPLE = 1000
@@ -26,7 +36,8 @@ class Sample:
     """The rows that a ranker learns from, in random order."""
 
     rows: Ints
-    X: Floats
+    X: Any
+    """An array, or for those who ask a `SparseCube`."""
     y: Floats
     axes: list[Axis]
     table: pd.DataFrame
@@ -54,7 +65,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         sample = self._sample(X, y, self._rng())
-        self._rank(sample, self._score(sample))
+        self._rank(sample, self._score(replace(sample, y=standardize(sample.y)[0])))
         return self
 
     def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -89,7 +100,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
 
     def _sample(
         self, X: Any, y: Any, rng: np.random.Generator, max_rows: int = 10_000, robust: bool = False,
-        exact: bool = False,
+        exact: bool = False, sparse: bool = False,
     ) -> Sample:  # fmt: skip
         """Check the data and the selection's settings, and scale at most `max_rows` random rows."""
         checked = check_features(X)
@@ -100,9 +111,17 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
             raise InputError(f'n_features_to_select must be "auto" or from 1 to {n_features}, not {count!r}.')
         if len(self._kept()) > (n_features if count == "auto" else int(count)):
             raise InputError(f"always_keep names more features than n_features_to_select = {count} allows.")
-        rows = rng.permutation(len(y))[: min(max_rows, max(_MIN_SAMPLE, _MAX_CELLS // n_features))]
-        table = take_rows(checked, rows)
-        scaled, axes = encode(table, y[rows], robust, exact)
+        rows = rng.permutation(len(y))[:max_rows]
+        scaled: Cube
+        if (
+            sparse
+            and len(rows) * n_features > _MAX_CELLS
+            and (matrix := if_sparse(checked, rows)) is not None
+        ):
+            table, (scaled, axes) = pd.DataFrame(index=rows), encode_sparse(matrix)
+        else:
+            rows = rows[: max(_MIN_SAMPLE, _MAX_CELLS // n_features)]
+            scaled, axes = encode(table := take_rows(checked, rows), y[rows], robust, exact)
         if all(axis.is_constant for axis in axes):
             raise InputError("Every feature is constant, so there is nothing to rank.")
         return Sample(rows, scaled, y[rows], axes, table)

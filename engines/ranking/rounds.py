@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.ranking.additive import Shapes
+from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.gaussian_process import GaussianProcess
 from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
-from interplay.engines.ranking.screening import MAX_COLUMNS, Remainder
+from interplay.engines.ranking.remainder import Remainder
+from interplay.engines.ranking.screening import MAX_COLUMNS
 
 _SIGNIFICANCE = 0.01
 _DEPENDENT = 0.2
 _N_OUTSIDERS = 4
+_HEAT = 2  # among many features of like strength, the leader of a larger heat takes more than its share
 _NEGLIGIBLE = 1e-6
 
 
@@ -28,8 +32,8 @@ class Round:
     is_last: bool
 
     def ballots(self, solved: Solved) -> Floats:
-        """(pairs, the surrogate's columns): what each pair gives to each feature."""
-        return solved.changed.sum(axis=1).astype(float)
+        """(pairs, candidates): what each pair gives to each of them."""
+        return solved.changed[:, :, self.surrogate.columns.searchsorted(self.candidates)].sum(1, dtype=float)
 
     def scores(self, votes: Floats, errors: Floats) -> Floats:
         """Rows of scores, lower and upper 95% limits, from the votes a pair and their standard errors."""
@@ -62,7 +66,7 @@ def _two_rows(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[Ints
 
 
 def single_round(
-    surrogate: Surrogate, X: Floats, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
 ) -> Iterator[Round]:
     """Line 1 of Algorithm 3: from row p to the label of another row q, anywhere in the data's box."""
     points = X[:, surrogate.columns]
@@ -86,7 +90,7 @@ def _independent(remainder: Remainder, columns: Ints) -> Ints:
 
 
 def _knock_out_round(
-    surrogate: Surrogate, X: Floats, remainder: Remainder, candidates: Ints, is_last: bool, n_pairs: int,
+    surrogate: Surrogate, X: Cube, remainder: Remainder, candidates: Ints, is_last: bool, n_pairs: int,
     rng: np.random.Generator,
 ) -> KnockOutRound:  # fmt: skip
     """Row p is to reach the output that it would have with row q's values of the candidates.
@@ -95,8 +99,9 @@ def _knock_out_round(
     in proportion to their squared gap, so that a share of the votes is a share of the variance.
     """
     points = X[:, surrogate.columns]
-    spare = remainder.of_columns(surrogate.columns) * np.isin(surrogate.columns, candidates)
-    p, q = _two_rows(len(X), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
+    spare = np.zeros(points.shape)
+    spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
+    p, q = _two_rows(len(points), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
     outputs, targets = (
         surrogate.predict(x) for x in (points, np.clip(points[p] - spare[p] + spare[q], 0, 1))
     )
@@ -113,33 +118,57 @@ def _knock_out_round(
     return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)
 
 
-def knock_out_rounds(
-    surrogate: Surrogate, X: Floats, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
-) -> Iterator[Round]:
-    """Rounds without the features in `ranked`, to which the caller adds each round's winners.
+_LineUp = tuple[Surrogate, Ints, bool]
+"""A round's surrogate, its candidates, and whether it is the last."""
 
-    The Gaussian process is refitted to the winners and the candidates; other surrogates stay as they are.
+
+def _refitted(process: GaussianProcess, X: Cube, y: Floats, remainder: Remainder) -> Iterator[_LineUp]:
+    """Each round's line-up, with the process refitted to the winners and the candidates.
+
+    Whatever a polynomial fit shows to matter may stand, and in the last round the best of the rest.
     """
-    remainder = Remainder(X, y)
-    useful = surrogate.relies_on(X, y) if isinstance(surrogate, GaussianProcess) else surrogate.columns
-    is_last = False
+    useful, pool = process.relies_on(X, y), np.arange(X.shape[1])
+    if len(pool) > MAX_COLUMNS:
+        unexplained = Shapes(X).gains(y - process.predict(X[:, process.columns]))
+        pool = np.union1d(process.columns, np.argsort(-unexplained)[: MAX_COLUMNS // 2])
+    gains, is_last = np.zeros(X.shape[1]), False
     while not is_last:
-        for column in ranked[len(remainder.given) :]:
-            remainder.add(column)
-        gains, p_values = remainder.gains()
-        waiting = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
-        eligible = waiting[np.isin(waiting, useful)]
-        if isinstance(surrogate, GaussianProcess):
-            eligible = waiting[np.isin(waiting, useful) | (p_values[waiting] < _SIGNIFICANCE / len(gains))]
-            if is_last := not len(eligible):
-                eligible = waiting[:_N_OUTSIDERS]
-        if not len(eligible := eligible[: MAX_COLUMNS - len(ranked)]):
+        waiting, gains[waiting], p_values = remainder.queue(pool)
+        eligible = waiting[np.isin(waiting, useful) | (p_values < _SIGNIFICANCE / X.shape[1])]
+        if is_last := not len(eligible):
+            eligible = waiting[:_N_OUTSIDERS]
+        if not len(eligible := eligible[: MAX_COLUMNS - len(remainder.given)]):
             return
         candidates = _independent(remainder, eligible)
-        if isinstance(surrogate, GaussianProcess):
-            surrogate = surrogate.refit(X, y, np.union1d(ranked, candidates).astype(int), gains)
-        round_ = _knock_out_round(surrogate, X, remainder, candidates, is_last, n_pairs, rng)
+        process = process.refit(X, y, np.union1d(remainder.given, candidates).astype(int), gains)
+        yield process, candidates, is_last
+
+
+def _unchanged(surrogate: Surrogate, columns: Ints, heat: int, remainder: Remainder) -> Iterator[_LineUp]:
+    """Line-ups for a surrogate that stays as it is: the first `heat` unranked `columns` stand."""
+    while len(columns := columns[~np.isin(columns, remainder.given)]):
+        if len(waiting := remainder.queue(columns[:heat])[0]):
+            yield surrogate, _independent(remainder, waiting), False
+        else:
+            columns = columns[heat:]
+
+
+def knock_out_rounds(
+    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+) -> Iterator[Round]:
+    """Rounds without the features in `ranked`, to which the caller adds each round's winners."""
+    if not isinstance(surrogate, GaussianProcess):
+        line_ups = _unchanged(surrogate, surrogate.columns, MAX_COLUMNS, remainder := Remainder(X, y))
+    elif surrogate.trend is None:
+        line_ups = _refitted(surrogate, X, y, remainder := Remainder(X, y))
+    else:
+        remainder = Remainder(X, y, linear=True)
+        line_ups = _unchanged(surrogate, surrogate.relies_on(X, y), _HEAT, remainder)
+    for model, candidates, is_last in line_ups:
+        round_ = _knock_out_round(model, X, remainder, candidates, is_last, n_pairs, rng)
         if round_.unit > 10 * _NEGLIGIBLE:
             yield round_
         else:
             ranked.extend(candidates.tolist())
+        for column in ranked[len(remainder.given) :]:
+            remainder.add(column)

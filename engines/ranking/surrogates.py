@@ -6,6 +6,7 @@ Each is a function of rows in random order, scaled to [0, 1], and their standard
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,11 +15,12 @@ from sklearn.model_selection import KFold
 from sklearn.svm import SVR
 
 from interplay.engines.core.arrays import Floats
+from interplay.engines.ranking.columns import Cube, standardize
 from interplay.engines.ranking.inversion import Surrogate
 from interplay.engines.ranking.radial import RadialSurrogate, radial_basis
 from interplay.engines.ranking.screening import screen
 
-Trainer = Callable[[Floats, Floats], Surrogate]
+Trainer = Callable[[Any, Floats], Surrogate]
 
 _HIDDEN_UNITS = (20, 40, 80)
 _MAX_EPOCHS = 200
@@ -67,7 +69,7 @@ def _train_network(X: Floats, y: Floats, n_units: int, sigma: float) -> tuple[fl
     return min(tried, key=itemgetter(0))
 
 
-def fit_rbfn(X: Floats, y: Floats, sigma: float) -> RadialSurrogate:
+def fit_rbfn(X: Cube, y: Floats, sigma: float) -> RadialSurrogate:
     """The inverse-multiquadric network (3.13), stopped early and sized on a fifth of the rows."""
     columns = screen(X, y)
     networks = (_train_network(X[:, columns], y, n_units, sigma) for n_units in _HIDDEN_UNITS)
@@ -75,7 +77,7 @@ def fit_rbfn(X: Floats, y: Floats, sigma: float) -> RadialSurrogate:
     return RadialSurrogate(columns, centers, np.ones(len(columns)), weights, bias, sigma)
 
 
-def fit_svr(X: Floats, y: Floats) -> RadialSurrogate:
+def fit_svr(X: Cube, y: Floats) -> RadialSurrogate:
     """Support vector regression with one Gaussian width for all features."""
     columns = screen(X, y)
     gamma = 0.5 / (X[:, columns].var(axis=0).sum() or 1)
@@ -93,26 +95,27 @@ class HeldOutFit:
 
     @property
     def r2(self) -> float:
-        return float(1 - np.mean((self.actual - self.predicted) ** 2) / (self.actual.var() or 1))
+        return float(1 - np.mean(((self.actual - self.predicted) / standardize(self.actual)[2]) ** 2))
 
     @property
     def has_signal(self) -> bool:
         """Whether the predictions beat the mean, and follow the target more closely than chance would."""
         if self.r2 <= 0 or min(np.ptp(self.actual), np.ptp(self.predicted)) == 0:
             return False
-        correlation, freedom = np.corrcoef(self.actual, self.predicted)[0, 1], len(self.actual) - 2
+        correlation = np.mean(standardize(self.actual)[0] * standardize(self.predicted)[0])
+        freedom = len(self.actual) - 2
         t = correlation * np.sqrt(freedom / max(1 - correlation**2, 1e-12))
         return bool(stdtr(freedom, -t) < _SIGNIFICANCE)
 
 
-def iter_held_out(train: Trainer, X: Floats, y: Floats) -> Iterator[HeldOutFit]:
+def iter_held_out(train: Trainer, X: Cube, y: Floats) -> Iterator[tuple[HeldOutFit, Surrogate]]:
     """Predict one fifth of the rows after another, until there is no doubt whether the data hold a signal."""
     predicted = np.empty(len(y))
-    for training, held in KFold(5).split(X):
+    for training, held in KFold(5).split(y):
         surrogate = train(X[training], y[training])
-        predicted[held] = surrogate.predict(X[np.ix_(held, surrogate.columns)])
+        predicted[held] = surrogate.predict(X[held][:, surrogate.columns])
         fit = HeldOutFit(y[: held[-1] + 1], predicted[: held[-1] + 1].copy())
-        yield fit
+        yield fit, surrogate
         # The closer the fit, the fewer rows it takes to measure it.
         if len(fit.actual) >= (np.clip(200 * (1 - fit.r2), 20, 100) if fit.has_signal else _ENOUGH_HELD_OUT):
             return
