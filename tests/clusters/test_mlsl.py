@@ -51,6 +51,26 @@ def test_the_six_hump_camel(method):
     assert np.abs(result.x) == pytest.approx((0.0898, 0.7127), abs=1e-4)
 
 
+@pytest.mark.parametrize(("length", "height"), [(1e-9, 1), (1e7, 1), (1, 1e-15), (1e3, 1e9)])
+def test_the_units_of_the_box_and_of_the_function_do_not_matter(length, height):
+    result = minimize_in_box(
+        lambda x: height * camel(x / length), length * np.array(BOX), method=MLSL(n_batches=2)
+    )
+    assert result.value / height == pytest.approx(CAMEL_MINIMUM)
+
+
+def test_a_gradient_spares_the_finite_differences():
+    centre, box = np.array([300.0, 0.002]), [(0, 1000), (0, 0.01)]
+    exact, estimated = (
+        minimize_in_box(
+            lambda x: ((x / centre - 1) ** 2).sum(), box, gradient=gradient, method=MLSL(n_batches=1)
+        )
+        for gradient in (lambda x: 2 * (x / centre - 1) / centre, None)
+    )
+    assert exact.x == pytest.approx(centre)
+    assert exact.n_evaluations < estimated.n_evaluations / 2
+
+
 def test_mlsl_searches_from_few_of_its_seeds_and_counts_every_call():
     calls = []
     result = minimize_in_box(lambda x: calls.append(x) or camel(x), BOX, method=MLSL(n_batches=10))

@@ -5,7 +5,7 @@ from ase.calculators.lj import LennardJones as AseLennardJones
 from ase.calculators.morse import MorsePotential
 from ase.io import read, write
 from ase.optimize import BFGS
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.records import cluster_record
@@ -38,7 +38,8 @@ def test_energy_and_forces_agree_with_ase(potential, n):
     theirs = Atoms(ours, calculator=reference(potential))
     assert ours.get_potential_energy() == pytest.approx(theirs.get_potential_energy(), rel=1e-10)
     np.testing.assert_allclose(ours.get_forces(), theirs.get_forces(), rtol=1e-9, atol=1e-10)
-    assert ours.get_potential_energies().sum() == pytest.approx(ours.get_potential_energy())
+    distances = squareform(pdist(ours.positions))[~np.eye(n, dtype=bool)].reshape(n, -1)
+    np.testing.assert_allclose(ours.get_potential_energies(), potential(distances).sum(axis=1) / 2)
 
 
 @pytest.mark.parametrize("potential", POTENTIALS)
@@ -100,6 +101,8 @@ def test_any_array_is_taken():
         (lambda: LennardJones(r0=np.nan), "r0"),
         (lambda: find_cluster(1), "at least 2"),
         (lambda: find_cluster(7.5), "whole number"),
+        (lambda: find_cluster("13"), "whole number .* not '13'"),
+        (lambda: analyze_cluster(np.eye(3), AseLennardJones()), "potential must be"),
         (lambda: find_cluster("copper"), "formula"),
         (lambda: find_cluster(4, start=np.eye(3)), "3 atoms"),
         (lambda: find_cluster("Cu3", start=Atoms("Au3", np.eye(3))), "elements"),

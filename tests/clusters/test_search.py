@@ -127,4 +127,4 @@ def test_an_alloy_keeps_each_element_with_its_atom():
     atoms = result.to_ase()
     atoms.calc = EMT()
     assert atoms.get_potential_energy() == pytest.approx(result.energy)
-    assert relax(atoms, EMT()).energy == pytest.approx(result.energy)
+    assert relax(result, EMT()).energy == pytest.approx(result.energy)

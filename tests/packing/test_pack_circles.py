@@ -127,10 +127,11 @@ def test_time_ends_even_the_first_local_search_and_leaves_a_feasible_packing():
         ({"target": -0.2}, "target"),
         ({"max_seconds": 0}, "max_seconds"),
         ({"start": np.eye(2)}, "2 centres, but n is 3"),
-        ({"start": np.eye(3)}, "x and y"),
+        ({"start": np.eye(3)}, "N × 2"),
         ({"start": np.ones((3, 2))}, "same point"),
         ({"start": [[0, 0], [1, np.nan], [2, 2]]}, "row 2"),
         ({"start": [["a", "b"]] * 3}, "numbers"),
+        ({"start": "centres.csv"}, "read_table"),
     ],
 )
 def test_mistakes_are_named_before_the_search_starts(arguments, cause):

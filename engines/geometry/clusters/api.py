@@ -42,11 +42,11 @@ def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> Clu
         raise InputError(
             f"potential must be LennardJones(), Morse() or an ASE calculator, not {potential!r}."
         )
-    if not isinstance(atoms, Atoms):
+    if _symbols(atoms) is None:
         raise InputError(
             'An ASE calculator needs to know the elements: give Atoms, or a formula such as "Cu13".'
         )
-    return CalculatorProblem(atoms, potential, r0)
+    return CalculatorProblem(atoms if isinstance(atoms, Atoms) else atoms.to_ase(), potential, r0)
 
 
 def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float = TOLERANCE) -> Cluster:
@@ -64,6 +64,8 @@ def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float =
 
 def analyze_cluster(positions: Any, potential: PairPotential = _LENNARD_JONES) -> Cluster:
     """A structure as it stands, in any unit of length: the potential's r₀ is fitted to it."""
+    if not isinstance(potential, PairPotential):
+        raise InputError(f"potential must be LennardJones() or Morse(), not {potential!r}.")
     point = checked_positions(positions)
     fitted = potential.fitted_to(point)
     return Cluster(fitted.energy_and_gradient(point)[0], point, fitted, _symbols(positions))
@@ -95,15 +97,14 @@ def iter_find_cluster(
     `potential` is a pair potential or any ASE calculator. With neither budget, it takes n/5 seconds and at
     most 10. `target` stops it at that energy, to 1e-6 ε. `start` is coordinates, `Atoms` or a result.
     """
-    start = start.cluster if isinstance(start, ClusterResult) else start
-    atoms = atoms_of_formula(n, MAX_ATOMS) if isinstance(n, str) else start
-    if isinstance(n, str) and (symbols := _symbols(start)):
-        if sorted(symbols) != sorted(atoms.symbols):
+    atoms, n_atoms = start, n
+    if isinstance(n, str) and not n.isdigit():
+        named = atoms_of_formula(n, MAX_ATOMS)
+        atoms, n_atoms = start if _symbols(start) else named, len(named)
+        if sorted(atoms.symbols) != sorted(named.symbols):
             raise InputError(f"start does not have the elements of {n}.")
-        atoms = start if isinstance(start, Atoms) else start.to_ase()
-    n_atoms = len(atoms) if isinstance(n, str) else n
     require_count("The number of atoms", n_atoms, minimum=2)
-    if n_atoms > MAX_ATOMS:
+    if int(n_atoms) > MAX_ATOMS:
         raise InputError(f"The number of atoms can be at most {MAX_ATOMS:,}, not {n_atoms:,}.")
     method = checked_method(method, Portfolio, MLSLCSS, MultiCSS, CSS, MLSL, MBH, ExpMBH, Multistart)
     problem = _problem(int(n_atoms), potential, atoms)

@@ -7,6 +7,7 @@ import numpy as np
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.compiled import inlined, kernel
 from interplay.engines.core.errors import InputError
+from interplay.engines.geometry.search.rows import checked_rows
 
 _COINCIDENT = 1e-8  # of the size of the cluster
 
@@ -59,12 +60,7 @@ def checked_positions(structure: Any) -> Floats:
         raise InputError(
             "The structure is periodic, and a cluster is not. Set pbc to False to ignore its cell."
         )
-    try:
-        positions = np.array(getattr(structure, "positions", structure), dtype=float, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Positions must be numbers, as N rows of 3 ({error}).") from error
-    if positions.ndim != 2 or positions.shape[1] != 3:
-        raise InputError(f"Positions must have the shape N × 3, not {positions.shape}.")
+    positions = checked_rows(getattr(structure, "positions", structure), "Positions", ("x", "y", "z"))
     if len(positions) < 2:
         raise InputError(f"A cluster needs at least 2 atoms, not {len(positions)}.")
     first, second = _find_fault(positions)

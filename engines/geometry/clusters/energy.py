@@ -11,6 +11,7 @@ from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.core.compiled import inlined, kernel
 from interplay.engines.core.lanes import WIDTH, load, multiply_add, padded, store, total, zeros_for
 from interplay.engines.core.lbfgs import evaluate, minimize, objective
+from interplay.engines.geometry.clusters.coordinates import squared_distance
 
 LENNARD_JONES = 0.0
 """The value of ρ that stands for the Lennard-Jones potential."""
@@ -173,3 +174,15 @@ def energy_and_gradient(positions: Floats, rho: float) -> tuple[float, Floats]:
     gradient = np.empty(x.size)
     energy = evaluate(_Landscape(n, rho, 0.0, _mask(n, x)), x, gradient)
     return energy, _unpack(gradient, n, 1.0, np.zeros(3))
+
+
+@kernel
+def atom_energies(positions: Floats, rho: float) -> Floats:
+    energies = np.zeros(len(positions))
+    for i in range(len(positions)):
+        for j in range(i):
+            squared = squared_distance(positions, i, positions, j)
+            depth = pair(squared, None)[0] if rho == LENNARD_JONES else pair(squared, rho)[0]
+            energies[i] -= depth / 2
+            energies[j] -= depth / 2
+    return energies

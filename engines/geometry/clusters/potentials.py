@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_positive
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
-from interplay.engines.geometry.clusters.energy import LENNARD_JONES, energy_and_gradient, pair
+from interplay.engines.geometry.clusters.energy import LENNARD_JONES, atom_energies, energy_and_gradient, pair
 
 _MAX_RHO = 100
 
@@ -41,9 +41,7 @@ class PairPotential(BaseCalculator):
 
     def atom_energies(self, positions: Any) -> Floats:
         """Half of the energy of each atom's pairs, so that they add up to the cluster's."""
-        points = checked_positions(positions)
-        rows = (np.linalg.norm(points - point, axis=1) for point in points)
-        return np.array([self(distances[distances > 0]).sum() / 2 for distances in rows])
+        return self.epsilon * atom_energies(checked_positions(positions) / self.r0, self.rho)
 
     def fitted_to(self, positions: Any) -> Self:
         """This potential with the r₀ that gives a structure its lowest energy, whatever its length unit."""

@@ -119,6 +119,10 @@ class ClusterResult(Drawable, SearchState):
     def positions(self) -> Floats:
         return self.lowest[0].point
 
+    @property
+    def symbols(self) -> Sequence[str] | None:
+        return self.problem.symbols
+
     def to_ase(self, symbol: str | None = None) -> Atoms:
         return self.cluster.to_ase(symbol)
 

@@ -122,6 +122,8 @@ def analyze_packing(
     if polish:
         polished = problem.packing(problem.descend(points).point)
         packing = polished if polished.radius > packing.radius + 1e-13 else packing
+    if not packing.radius:
+        raise InputError("Two centres coincide, so the discs have no radius unless they are polished.")
     if tolerance >= packing.radius:
         raise InputError(f"The tolerance, {tolerance:g}, must be below the radius, {packing.radius:g}.")
     return replace(packing, tolerance=tolerance)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
+from interplay.engines.geometry.search.rows import checked_rows
 
 MAX_DISCS = 10_000
 
@@ -16,12 +17,9 @@ def read_centers(coordinates: ArrayLike) -> Floats:
     coordinates = getattr(coordinates, "centers", coordinates)
     if hasattr(coordinates, "columns"):
         coordinates = _coordinate_columns(coordinates)
-    try:
-        points = np.array(coordinates, dtype=float, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The centres must be numbers, x and y for each disc: {error}") from error
-    if points.ndim != 2 or points.shape[1] != 2 or not 1 <= len(points) <= MAX_DISCS:
-        raise InputError(f"The centres must be 1 to {MAX_DISCS:,} rows of x and y, not shape {points.shape}.")
+    points = checked_rows(coordinates, "The centres", ("x", "y"))
+    if not 1 <= len(points) <= MAX_DISCS:
+        raise InputError(f"There must be 1 to {MAX_DISCS:,} centres, not {len(points):,}.")
     if not np.isfinite(points).all():
         row = np.flatnonzero(~np.isfinite(points).all(axis=1))[0] + 1
         raise InputError(f"The centre in row {row} is missing or infinite.")

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from interplay.engines.core.arrays import Bools, Floats
+from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
@@ -18,46 +18,64 @@ from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 from interplay.engines.geometry.search.mlsl import MLSL
 from interplay.engines.geometry.search.multistart import Multistart
 from interplay.engines.geometry.search.problem import Method, Minimum, new_flag
+from interplay.engines.geometry.search.rows import checked_rows
 from interplay.engines.geometry.search.scipy_descent import lbfgsb
 
 _MAX_STEPS = 15_000
+_SIDE = 10.0  # L-BFGS-B's first step and finite differences are absolute, so it sees every box at this size
+_N_PROBES = 4
 
 
-@dataclass(frozen=True, eq=False)
 class BoxProblem:
-    function: Callable[[Floats], float]
-    gradient: Callable[[Floats], Floats] | None
-    bounds: Floats
-    halt: Bools = field(default_factory=new_flag)
-    resolution = 1e-8
     searches_per_report = 1
 
+    def __init__(
+        self, function: Callable[[Floats], float], gradient: Callable[[Floats], Floats] | None, bounds: Floats
+    ) -> None:
+        self._function, self._gradient, self.halt = function, gradient, new_flag()
+        self._lower, self._upper = bounds.T
+        self._sides = self._upper - self._lower
+        rng = np.random.default_rng(0)
+        variation = np.ptp([self._value(self.sample(rng)) for _ in range(_N_PROBES)])
+        self._unit = min(1.0, float(variation)) or 1.0  # or a function with tiny values would seem flat
+        self.resolution = 1e-8 * self._unit
+
     def sample(self, rng: np.random.Generator) -> Floats:
-        return rng.uniform(self.bounds[:, 0], self.bounds[:, 1])
+        return rng.uniform(self._lower, self._upper)
 
     def perturb(self, point: Floats, rng: np.random.Generator, size: float | None) -> Floats:
         """`size` is a share of each side of the box."""
-        reach = (size or 0.1) * np.ptp(self.bounds, axis=1)
-        return np.clip(point + rng.uniform(-reach, reach), *self.bounds.T)
+        reach = (size or 0.1) * self._sides
+        return np.clip(point + rng.uniform(-reach, reach), self._lower, self._upper)
 
     def fingerprint(self, point: Floats) -> Floats:
-        return (point - self.bounds[:, 0]) / np.ptp(self.bounds, axis=1)
+        return (point - self._lower) / self._sides
 
     def descend(self, point: Floats) -> Minimum:
         return self.advance(point, _MAX_STEPS)
 
     def advance(self, point: Floats, n_steps: int) -> Minimum:
         if n_steps == 0:
-            value, n_evaluations = self.function(point), 1
-        else:
-            options = {"maxiter": n_steps, "ftol": 1e-14, "gtol": 1e-8}
-            end = lbfgsb(
-                self.function, point, self.halt, jac=self.gradient, bounds=self.bounds, options=options
-            )
-            value, point, n_evaluations = end.fun, end.x, end.nfev
-        if not math.isfinite(value):
-            raise InputError(f"The function must be finite in the box, but is {value} at {point.tolist()}.")
-        return Minimum(float(value), point, n_evaluations)
+            return Minimum(self._value(point), point, 1)
+        gradient, stretch = self._gradient, self._sides / _SIDE
+        end = lbfgsb(
+            lambda scaled: self._value(self._unscaled(scaled)) / self._unit,
+            _SIDE * self.fingerprint(point),
+            self.halt,
+            jac=gradient and (lambda scaled: stretch * gradient(self._unscaled(scaled)) / self._unit),
+            bounds=[(0, _SIDE)] * len(point),
+            options={"maxiter": n_steps, "ftol": 1e-14, "gtol": 1e-8},
+        )
+        return Minimum(float(end.fun) * self._unit, self._unscaled(end.x), end.nfev)
+
+    def _unscaled(self, scaled: Floats) -> Floats:
+        return np.minimum(self._lower + scaled / _SIDE * self._sides, self._upper)
+
+    def _value(self, point: Floats) -> float:
+        value = np.asarray(self._function(point), dtype=float)
+        if value.size != 1 or not math.isfinite(value.item()):
+            raise InputError(f"The function must give one finite number, not {value} at {point.tolist()}.")
+        return value.item()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -90,15 +108,13 @@ def iter_minimize_in_box(
 
     Without `gradient` it takes finite differences. With neither budget, it stops within 10 seconds.
     """
-    box = np.array(bounds, dtype=float)
-    if box.ndim != 2 or box.shape[1] != 2 or not np.isfinite(box).all() or (box[:, 0] >= box[:, 1]).any():
-        raise InputError(
-            "bounds must be one finite (lower, upper) pair for each variable, with lower < upper."
-        )
+    box = checked_rows(bounds, "bounds", ("lower", "upper"))
+    if not box.size or not np.isfinite(box).all() or (box[:, 0] >= box[:, 1]).any():
+        raise InputError("bounds must be finite, with lower < upper for each variable.")
     method = checked_method(method, MLSL, MBH, ExpMBH, Multistart)
     problem, budget = BoxProblem(function, gradient, box), Budget(max_seconds, max_local_searches, target)
     states = iter_search(problem, method, None, seed, budget, make_executor(n_jobs))
-    return (BoxResult(**vars(state)) for state in states)
+    return (BoxResult(**vars(state) | {"n_evaluations": state.n_evaluations + _N_PROBES}) for state in states)
 
 
 def minimize_in_box(function: Callable[[Floats], float], bounds: ArrayLike, **options: Any) -> BoxResult:
