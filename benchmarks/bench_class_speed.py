@@ -6,7 +6,6 @@ import os
 import random
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -140,17 +139,17 @@ async def _come_and_go(address: str, batches: list[int], linger: float) -> list[
 
 
 def _on_fresh_server(scenario: Any, *arguments: Any) -> Any:
-    from tests.browser import serving
+    from tests.browser import serving_dashboard
 
     rehearse()  # so that the server only loads its kernels
-    with serving([sys.executable, "-m", "interplay.cli", "serve"], stdout=subprocess.DEVNULL) as address:
+    with serving_dashboard(stdout=subprocess.DEVNULL) as address:
         time.sleep(WARM_UP_SECONDS)
         return asyncio.run(scenario(address, *arguments))
 
 
 def run(bench: Bench) -> Iterator[Table]:
     bench.peer("playwright")
-    n_students, seconds = (5, 5) if bench.quick else (30, 40)
+    n_students, seconds = (5, 4) if bench.quick else (30, 40)
     lesson = bench.measure("lesson", _on_fresh_server, _lesson, n_students, seconds)
     middle, late, worst = np.percentile(lesson["waits"], [50, 95, 100])
     yield Table(

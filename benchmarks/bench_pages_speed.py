@@ -1,8 +1,8 @@
 """Pages in a real browser."""
 
-import sys
 import time
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -11,6 +11,7 @@ from benchmarks.harness import Bench, Table, verdict
 from interplay.dashboard.assets import STATIC
 from interplay.dashboard.catalog import PAGES
 
+_REST_SECONDS = 3  # so that neither page is timed while the server still works for the other
 # Each resolves, to the milliseconds taken, once the change has been drawn.
 _DRAWN = """await new Promise(done => requestAnimationFrame(() => setTimeout(done)))
     return performance.now() - began"""
@@ -47,14 +48,27 @@ def main_slider(key: str) -> Any:
     )
 
 
+def _first_paint(page: Any, address: str) -> float:
+    page.goto("about:blank")
+    time.sleep(_REST_SECONDS)
+    page.goto(address)
+    return page.evaluate(_LOAD)
+
+
+def _time_material(page: Any, repeats: int) -> float:
+    from tests.browser import serving_files
+
+    # On a server of its own, since importing that library changes every page of a process.
+    with serving_files(Path(__file__).with_name("material_page.py")) as address:
+        return median([_first_paint(page, address) for _ in range(1 + repeats)][1:])
+
+
 def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, float]:
     page, times = visitor.page, {name: [] for name in ("load", "empty", "slide", "bare", "stop")}
     visitor.open(key).wait_for()
-    time.sleep(3)  # the server's warm-up
     for _ in range(repeats):
-        page.goto(f"{address}/bare_page")
-        times["empty"].append(page.evaluate(_LOAD))
-        times["load"].append(visitor.open(key).page.evaluate(_LOAD))
+        times["empty"].append(_first_paint(page, f"{address}/bare_page"))
+        times["load"].append(_first_paint(page, f"{address}/app?page={key}"))
         assert visitor.verdict.text_content(), "the page came without its first snapshot"
         time.sleep(0.3)
         times["stop"].append(page.get_by_role("button", name="Stop", exact=True).evaluate(_STOP_OURS))
@@ -72,23 +86,19 @@ def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, 
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    sync_playwright = bench.peer("playwright.sync_api").sync_playwright
-    from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, free_port, serving
+    bench.peer("playwright")
+    from tests.browser import Visitor, chromium, serving_files
 
-    port, repeats = free_port(), 1 if bench.quick else 3
+    repeats = 1 if bench.quick else 3
     files = [STATIC.parent / "app.py", Path(__file__).with_name("bare_page.py")]
-    command = [sys.executable, "-m", "panel", "serve", *files, "--address=127.0.0.1", "--log-level=error"]
-    with (
-        serving([*command, f"--allow-websocket-origin=127.0.0.1:{port}"], port) as address,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(
-            executable_path=chromium_program(playwright), args=CHROMIUM_FLAGS
-        )
+    with serving_files(*files) as address, chromium() as browser:
         visitor = Visitor(browser, f"{address}/app")
         visitor.page.unroute_all()  # routing would switch the browser's cache off
         keys = list(PAGES)[: 1 if bench.quick else None]
         results = {key: bench.measure(key, _time_page, visitor, address, key, repeats) for key in keys}
+        material = None
+        if find_spec("panel_material_ui") and not bench.quick:
+            material = bench.measure("material", _time_material, visitor.page, repeats)
 
     def ratio_table(title: str, method: str, ours: str, yardstick: str, column: str) -> Table:
         ratios = {key: times[ours] / times[yardstick] for key, times in results.items()}
@@ -112,8 +122,8 @@ def run(bench: Bench) -> Iterator[Table]:
     yield ratio_table(
         "Warm first paint",
         "From navigation until all is drawn, the first snapshot included, against the same template with no "
-        "content. Median of "
-        f"{repeats}.",
+        f"content. Median of {repeats}, on an idle server, which has one copy of each page's figures built "
+        "ahead." + (f" An empty page of panel-material-ui takes {material:.0f} ms." if material else ""),
         "load",
         "empty",
         "Empty page (ms)",

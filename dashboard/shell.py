@@ -11,10 +11,12 @@ from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.instrument import Instrument
-from interplay.dashboard.warm_up import start_warm_up
+from interplay.dashboard.warm_up import start_warm_up, take_app
 from interplay.engines.core.errors import InputError
 
 extension_dirs["interplay"] = STATIC  # served as static/extensions/interplay
+pn.config.theme = "default"  # the styles make a page dark; Panel would restyle the figures as well
+_FIRST_SNAPSHOT_SECONDS = 0.1
 _TEMPLATE = get_env().from_string(
     read_assets("page.html"), {"pages": PAGES.values(), "version": version("interplay")}
 )
@@ -35,17 +37,18 @@ def _argument(name: str) -> str:
 
 def open_from_address(app_class: type[LiveApp]) -> Instrument:
     """Start the run that the address describes. Its first picture goes out with the page."""
-    pn.config.theme = "default"  # the styles make a page dark; Panel would restyle the figures as well
-    app, refusal = app_class(), ""
+    app = take_app(app_class)
+    presenter = app.presenter
+    presenter.pacer.attach()
     given = [name for name in app.setting_names() if name in pn.state.session_args]
     try:
         settings.assign(app, {name: _argument(name) for name in given})
     except InputError as error:
-        refusal = f"This link has a setting that the page cannot take. {error}"
+        presenter.refusal = f"This link has a setting that the page cannot take. {error}"
     app.player.step()  # and no further until the page has loaded, which a run would slow down
     pn.state.onload(app.player.play)
-    presenter = app.presenter
-    presenter.refusal = refusal
+    assert app.player.run is not None
+    app.player.run.wait(_FIRST_SNAPSHOT_SECONDS)
     presenter.instrument.session_id = pn.state.curdoc.session_context.id
     presenter.paint()
     return presenter.instrument

@@ -1,4 +1,4 @@
-"""Prepares a server once: compiles, or loads, every page's kernels before a visitor needs them."""
+"""Does ahead of a visitor what they would wait for: compiling or loading kernels, and building figures."""
 
 import sys
 import threading
@@ -7,7 +7,26 @@ from functools import cache
 from threadpoolctl import threadpool_limits
 
 from interplay.dashboard.catalog import PAGES
+from interplay.dashboard.live.base import LiveApp
 from interplay.engines.core.runs import drain
+
+_RESTOCK_SECONDS = 2  # by when the page that was taken has loaded
+_spares: dict[type[LiveApp], LiveApp] = {}
+
+
+def _stock(app_class: type[LiveApp]) -> None:
+    if app_class not in _spares:
+        app = app_class()
+        _ = app.presenter
+        _spares[app_class] = app
+
+
+def take_app(app_class: type[LiveApp]) -> LiveApp:
+    """An app that no one has used. As a rule its figures are built already."""
+    restock = threading.Timer(_RESTOCK_SECONDS, _stock, [app_class])
+    restock.daemon = True
+    restock.start()
+    return _spares.pop(app_class, None) or app_class()
 
 
 def rehearse() -> None:
@@ -15,6 +34,12 @@ def rehearse() -> None:
         app_class = entry.load()
         for settings in app_class.rehearsals:
             drain(app_class(**settings).run())
+
+
+def _prepare() -> None:
+    rehearse()
+    for entry in PAGES.values():
+        _stock(entry.load())
 
 
 @cache
@@ -25,6 +50,6 @@ def start_warm_up() -> threading.Thread:
     threadpool_limits(1)
     # The event loop gives up the GIL at each read and write, and then waits this long to get it back.
     sys.setswitchinterval(0.0005)
-    thread = threading.Thread(target=rehearse, name="interplay-warm-up", daemon=True)
+    thread = threading.Thread(target=_prepare, name="interplay-warm-up", daemon=True)
     thread.start()
     return thread

@@ -4,20 +4,16 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_SECONDS = float(os.environ.get("INTERPLAY_PATIENCE", 180))  # a first run compiles
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 CHROMIUM_FLAGS = ["--enable-unsafe-swiftshader", "--disable-quic"]  # WebGL without a GPU
-
-
-def chromium_program(playwright):
-    names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
-    return next(filter(None, map(shutil.which, names)), None)
 
 
 def free_port():
@@ -49,6 +45,25 @@ def serving(command, port=None, **options):
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()
+
+
+def serving_files(*files, port=None, **options):
+    port = port or free_port()
+    local = ["--address=127.0.0.1", f"--allow-websocket-origin=127.0.0.1:{port}", "--log-level=error"]
+    return serving([sys.executable, "-m", "panel", "serve", *files, *local], port, **options)
+
+
+def serving_dashboard(*arguments, **options):
+    return serving([sys.executable, "-m", "interplay.cli", "serve", *arguments], **options)
+
+
+@contextmanager
+def chromium():
+    """Yields None if there is none."""
+    with sync_playwright() as playwright:
+        names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+        program = next(filter(None, map(shutil.which, names)), None)
+        yield program and playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 
 class Visitor:
@@ -115,6 +130,10 @@ class Visitor:
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        return self
+
+    def upload(self, file):
+        self.page.locator("input[type=file]").set_input_files(file)
         return self
 
     def figures(self):

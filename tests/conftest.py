@@ -1,11 +1,9 @@
 import os
-import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, serving
+from tests.browser import Visitor, chromium, serving_dashboard
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,16 +24,13 @@ def missing_tool():
 
 @pytest.fixture(scope="session")
 def browser(missing_tool):
-    with sync_playwright() as playwright:
-        program = chromium_program(playwright)
-        if not program:
-            missing_tool("install Chromium, or run: playwright install chromium")
-        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+    with chromium() as browser:
+        yield browser or missing_tool("install Chromium, or run: playwright install chromium")
 
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serving([sys.executable, "-m", "interplay.cli", "serve"]) as address:
+    with serving_dashboard() as address:
         yield address
 
 

@@ -1,37 +1,34 @@
 """Redraws the pictures of the README and the home page: python -m tests.screenshots"""
 
 import io
-import sys
 from pathlib import Path
 
-from PIL import Image, ImageChops, ImageOps
-from playwright.sync_api import sync_playwright
+from PIL import Image
 
 from interplay.dashboard.assets import STATIC
 from interplay.dashboard.catalog import PAGES
-from tests.browser import CHROMIUM_FLAGS, Visitor, chromium_program, serving
+from tests.browser import Visitor, chromium, serving_dashboard
 
 README_PAGE = "s3vm"
 README_PICTURE = Path(__file__).parent.parent / "docs" / "images" / "dashboard.png"
+PREVIEW_SETTINGS = {"ranking": {"n_features": 8, "curves": 0}}
+# One picture serves both themes.
+NEUTRAL = """html {
+    --page-ground: none; --page-card: none; --page-ink: #7f8a99; --page-muted: #7f8a99; --page-line: #7f8a9940
+}"""
 
 
-def save_preview(png, path):
-    image = ImageOps.crop(Image.open(io.BytesIO(png)).convert("RGB"), 4)  # without the card's edge
-    image = image.crop(ImageChops.invert(image).getbbox())
-    image.thumbnail((480, 480))
-    image.save(path, quality=85)
+def save_preview(visitor, key):
+    visitor.open(key, **PREVIEW_SETTINGS.get(key, {})).page.add_style_tag(content=NEUTRAL)
+    square = "picture => picture.style = 'flex: none; width: 416px; height: 408px'"
+    visitor.page.locator(".picture").evaluate(square)
+    png = visitor.wait_for().page.locator(".picture > div").screenshot(omit_background=True)
+    image = Image.open(io.BytesIO(png))
+    image.crop(image.getbbox()).save(STATIC / "previews" / f"{key}.webp", quality=85)
 
 
 if __name__ == "__main__":
-    with (
-        serving([sys.executable, "-m", "interplay.cli", "serve"]) as address,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(
-            executable_path=chromium_program(playwright), args=CHROMIUM_FLAGS
-        )
+    with serving_dashboard() as address, chromium() as browser, Visitor(browser, f"{address}/app") as visitor:
+        visitor.open(README_PAGE).wait_for().page.screenshot(path=README_PICTURE)
         for key in PAGES:
-            with Visitor(browser, f"{address}/app") as visitor:
-                save_preview(visitor.open(key).wait_for().picture(), STATIC / "previews" / f"{key}.webp")
-                if key == README_PAGE:
-                    visitor.page.screenshot(path=README_PICTURE)
+            save_preview(visitor, key)

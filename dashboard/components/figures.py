@@ -7,6 +7,7 @@ from typing import Any
 from bokeh.core.properties import value
 from bokeh.models import (
     ColumnDataSource,
+    DataSource,
     GlyphRenderer,
     Label,
     Legend,
@@ -14,6 +15,9 @@ from bokeh.models import (
     LinearAxis,
     PanTool,
     ResetTool,
+    Selection,
+    Tool,
+    Toolbar,
     WheelZoomTool,
 )
 from bokeh.plotting import figure
@@ -25,7 +29,7 @@ BLUE, ORANGE, GREEN, PINK = "#1f83c4", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 GREY = "#8b95a3"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
-TEXT = {"text_color": "#778292", "text_font_size": "0.9em"}
+TEXT = {"text_color": "#7f8a99", "text_font_size": "0.9em"}
 """The look of words in a figure."""
 
 _STYLE = read_assets("theme.css", "figure.css")
@@ -81,8 +85,8 @@ def add_label(plot: figure, **options: Any) -> Label:
     return label
 
 
-def add_texts(plot: figure, **options: Any) -> ColumnDataSource:
-    source = empty_source("x", "y", "text")
+def add_texts(plot: figure, *columns: str, **options: Any) -> ColumnDataSource:
+    source = empty_source("x", "y", "text", *columns)
     # Unlike labels, glyphs take no font from the style sheet.
     plot.text(
         "x", "y", "text", source=source, text_font=value("Roboto, system-ui, sans-serif"), **TEXT | options
@@ -128,6 +132,17 @@ def add_legend(plot: figure, entries: Mapping[str, Any], from_data: bool = False
     )
     plot.add_layout(legend, "above")
     return legend
+
+
+def lighten(plot: figure) -> figure:
+    """Spare a finished figure what no live page needs."""
+    # Bokeh gives each renderer two more glyphs, which are a third of its models.
+    for renderer in plot.renderers:
+        renderer.update(muted_glyph=None, nonselection_glyph=None)
+    # Else the browser reports each new axis range and size to the server.
+    for model in plot.references():
+        model.syncable = isinstance(model, DataSource | Selection | Tool | Toolbar)
+    return plot
 
 
 def for_a_cell(plot: figure, height: int = 400) -> figure:

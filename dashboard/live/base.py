@@ -129,10 +129,10 @@ class LiveApp(pn.viewable.Viewer):
             self.restart()
 
     def __panel__(self) -> pn.viewable.Viewable:
-        instrument = self.presenter.instrument
+        self.presenter.pacer.attach()
         if self.player.run is None or self.player.run.stopped:
             self.player.start(paced=True)
-        return instrument
+        return self.presenter.instrument
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         prepare_notebook()

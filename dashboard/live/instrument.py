@@ -7,10 +7,10 @@ from typing import Any
 
 import panel as pn
 import param
-from bokeh.models import DataSource, Selection, Tool, Toolbar
 from panel.custom import Child, Children, JSComponent
 
 from interplay.dashboard.assets import read_assets
+from interplay.dashboard.components.figures import lighten
 from interplay.dashboard.live.view import Reading, View
 
 _FILL = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"font-size": "inherit"}}
@@ -20,12 +20,7 @@ def _hosted(content: Any) -> pn.viewable.Viewable:
     viewable = pn.panel(content)
     viewable.param.update(_FILL)
     for pane in viewable.select(pn.pane.Bokeh):
-        # Bokeh gives each renderer two spare glyphs. No page uses them, and they are a third of its models.
-        for renderer in pane.object.renderers:
-            renderer.update(muted_glyph=None, nonselection_glyph=None)
-        # Else the browser reports each new axis range, size and theme colour to the server.
-        for model in pane.object.references():
-            model.syncable = isinstance(model, DataSource | Selection | Tool | Toolbar)
+        lighten(pane.object)
     return viewable
 
 
@@ -95,9 +90,9 @@ class Instrument(JSComponent):
 
     @classmethod
     def _patch_datamodel_ref(cls, model: Any, ref: str) -> None:
-        """Once only: Panel would walk through every figure on each change of status, for 30 ms a time."""
+        """Panel would walk through every figure on each change of status, for 30 ms, to tag this model."""
         if not model.tags:
-            super()._patch_datamodel_ref(model, ref)
+            model.tags = [f"__ref:{ref}"]
 
     def _cleanup(self, root: Any = None) -> None:
         """Panel calls this when a session ends."""

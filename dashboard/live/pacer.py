@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import panel as pn
 
@@ -14,15 +15,19 @@ _POLL_SECONDS = 0.5
 class Pacer:
     def __init__(self, paint: Callable[[], None]) -> None:
         self._paint = paint
-        self._document = pn.state.curdoc
+        self._document: Any = None
         self._loop: asyncio.AbstractEventLoop | None = None
-        with suppress(RuntimeError):  # a script has no event loop, and no one to paint for
-            self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._due = 0.0
         self._wanted = False
         self._browser_busy = True
         self._loaded = False
+
+    def attach(self) -> None:
+        """Paint for the session, or the notebook, whose code is running now."""
+        self._document = pn.state.curdoc
+        with suppress(RuntimeError):  # a script has no event loop, and no one to paint for
+            self._loop = asyncio.get_running_loop()
         pn.state.onload(self._on_load)  # Panel drops what is painted before then
 
     def request(self, urgent: bool = False) -> None:

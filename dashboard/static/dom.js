@@ -5,6 +5,14 @@ function h(tag, properties = {}, ...children) {
   return element
 }
 
+// Replace the children. The focus stays on the control in the same place, where it would fall to the page.
+function refill(element, ...children) {
+  const controls = () => [...element.querySelectorAll("input, [tabindex]")]
+  const place = controls().indexOf(element.getRootNode().activeElement)
+  element.replaceChildren(...children)
+  controls()[place]?.focus()
+}
+
 // Call now, and after each change of the model's property.
 function follow(model, name, callback) {
   model.on(name, callback)

@@ -15,7 +15,7 @@ function facing(viewer) {
 }
 
 export function render({model}) {
-  const stage = h("div", {className: "atoms", role: "img", ariaLabel: "The cluster in three dimensions"})
+  const stage = h("div", {className: "atoms", role: "img", tabIndex: 0, ariaLabel: "The cluster. Arrow keys turn it."})
   const note = h("p", {className: "note", hidden: true})
   let viewer, normal, reach = 0, picked = -1
 
@@ -69,6 +69,13 @@ export function render({model}) {
     model.on("structure", () => ((picked = -1), draw()))
     model.on("cut", () => ((normal = facing(viewer)), draw()))
     draw()
+  }
+
+  stage.onkeydown = (event) => {
+    const turn = {ArrowLeft: [-10, "vy"], ArrowRight: [10, "vy"], ArrowUp: [-10, "vx"], ArrowDown: [10, "vx"]}[event.key]
+    if (!turn) return
+    event.preventDefault()
+    viewer?.rotate(...turn)
   }
 
   let pressedAt = [0, 0]

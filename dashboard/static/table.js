@@ -3,12 +3,15 @@ export function render({model}) {
   const draw = () => {
     const row = (cells, place) => {
       const choose = () => model.send_msg(place)
-      const onkeydown = (event) => event.key === "Enter" && choose()
+      const onkeydown = (event) => {
+        if (event.key === "Enter") choose()
+      }
       const properties = model.clickable ? {tabIndex: 0, onclick: choose, onkeydown} : {}
       const ariaSelected = place === model.selected
       return h("tr", {...properties, ariaSelected}, ...cells.map((cell) => h("td", {}, cell)))
     }
-    table.replaceChildren(
+    refill(
+      table,
       h("thead", {}, h("tr", {}, ...model.columns.map((name) => h("th", {}, name)))),
       h("tbody", {}, ...model.rows.map(row)),
     )

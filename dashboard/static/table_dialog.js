@@ -15,7 +15,7 @@ export function render({model}) {
   }
   const link = {set: (name, value) => send({type: "set", name, value}), awaits: () => false}
   const [format, roles] = [controlList(link), controlList(link)]
-  const [title, shape, table, notes] = [h("h2"), h("p"), h("table"), h("ul")]
+  const [title, shape, table, notes] = [h("h2", {tabIndex: -1}), h("p"), h("table"), h("ul")]
   const error = h("p", {className: "error", role: "alert"})
   const use = h("button", {className: "primary", onclick: () => dialog.close("use")}, "Use this table")
   const cancel = h("button", {className: "plain", onclick: () => dialog.close()}, "Cancel")
@@ -34,14 +34,11 @@ export function render({model}) {
 
   follow(model, "card", () => {
     const {card} = model
-    const boxes = () => [...table.querySelectorAll("input")]
-    const focused = boxes().indexOf(table.getRootNode().activeElement)
     title.textContent = card.name
     shape.textContent = card.shape
     format.update(card.format ?? [])
     roles.update(card.roles ?? [])
-    table.replaceChildren(...preview(card, (name) => send({type: "toggle", name})))
-    boxes()[focused]?.focus()
+    refill(table, ...preview(card, (name) => send({type: "toggle", name})))
     notes.replaceChildren(...(card.notes ?? []).map((note) => h("li", {}, note)))
     error.hidden = !(error.textContent = card.error ?? "")
     use.disabled = !card.ready

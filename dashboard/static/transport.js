@@ -39,14 +39,24 @@ function transportBar(link) {
 
 function downloadMenu(model, link) {
   const items = h("div", {className: "menu", role: "menu", hidden: true})
-  const button = iconButton("download", "Download", "Download", () => (items.hidden = !items.hidden))
+  const show = (open) => {
+    items.hidden = !open
+    const next = open ? items.firstChild : button
+    next.focus()
+  }
+  const button = iconButton("download", "Download", "Download", () => show(items.hidden))
   const element = h("div", {className: "downloads"}, button, items)
   element.addEventListener("focusout", (event) => (items.hidden ||= !element.contains(event.relatedTarget)))
+  items.onkeydown = (event) => {
+    const next = {ArrowDown: event.target.nextSibling, ArrowUp: event.target.previousSibling}[event.key]
+    if (event.key === "Escape") show(false)
+    next?.focus()
+  }
   items.onmousedown = (event) => event.preventDefault() // Safari would take the focus away before the click
   follow(model, "downloads", () => {
     const item = (label) => {
       const onclick = () => {
-        items.hidden = true
+        show(false)
         link.send({type: "download", label})
       }
       return h("button", {role: "menuitem", onclick}, label)
@@ -67,17 +77,15 @@ function bindKeys(target, link, actions) {
   target.addEventListener("keydown", (event) => {
     const focused = event.composedPath()[0]
     const isArrow = event.key.startsWith("Arrow")
-    const taken = focused.matches(
-      "textarea, select, input:not([type=range], [type=checkbox]), [role=combobox], [role=option]" +
-        (isArrow ? ", input[type=range]" : event.key === " " ? ", button, summary, [role=button], [role=switch], tr" : ""),
-    )
+    const usesKey = isArrow ? ", input[type=range], [role=img]" : event.key === " " ? ", button, summary, input[type=checkbox]" : ""
+    const taken = focused.matches(`select, input[type=number]${usesKey}`)
     const action = {
       " ": () => link.send({type: link.status().state === "running" ? "pause" : "play"}),
       ArrowRight: () => link.send({type: "step"}),
       ArrowLeft: () => link.send({type: "back"}),
       s: () => link.send({type: "stop"}),
       ...actions,
-    }[event.key]
+    }[isArrow ? event.key : event.key.toLowerCase()]
     if (!action || taken || event.ctrlKey || event.metaKey || event.altKey) return
     event.preventDefault()
     event.stopPropagation()

@@ -5,7 +5,7 @@ import sys
 from playwright.sync_api import expect
 
 from interplay.dashboard.warm_up import rehearse
-from tests.browser import Visitor, serving
+from tests.browser import Visitor, serving_dashboard
 
 LATER_START = """
 from interplay.dashboard.catalog import PAGES
@@ -19,7 +19,7 @@ for page in PAGES.values():
 def test_the_first_start_says_that_it_is_compiling(browser, tmp_path):
     empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     with (
-        serving([sys.executable, "-m", "interplay.cli", "serve"], env=empty_cache) as address,
+        serving_dashboard(env=empty_cache) as address,
         Visitor(browser, f"{address}/app") as visitor,
     ):
         expect(visitor.open("packing").alert).to_contain_text("Compiling")

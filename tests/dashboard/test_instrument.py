@@ -1,12 +1,11 @@
 """The frame that every page shares, in a real browser, on the toy page under `panel serve`."""
 
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import Visitor, free_port, serving, wait_until
+from tests.browser import Visitor, free_port, serving_files, wait_until
 from tests.dashboard.toy import WalkApp
 
 KEEP_SOCKET = """
@@ -15,9 +14,7 @@ window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); wi
 
 
 def serve_toy(port):
-    toy = Path(__file__).with_name("toy.py")
-    origin = f"--allow-websocket-origin=127.0.0.1:{port}"
-    return serving([sys.executable, "-m", "panel", "serve", toy, "--address=127.0.0.1", origin], port)
+    return serving_files(Path(__file__).with_name("toy.py"), port=port)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from bokeh.models import Title
 from bokeh.plotting import figure
 
 from interplay.dashboard.components.contours import add_curves, box_figure, curve_data
-from interplay.dashboard.components.figures import GREY, SERIES, TEXT, add_texts, empty_source
+from interplay.dashboard.components.figures import GREY, SERIES, add_texts, empty_source
 from interplay.dashboard.pages.s3vm.board import GRID, HALF_SIZE, Board
 from interplay.dashboard.pages.s3vm.scene import Stage
 from interplay.engines.core.arrays import Floats, Ints
@@ -76,17 +76,18 @@ class _Layers:
 
 class Picture(_Layers):
     def __init__(self) -> None:
-        plot = box_figure(
-            (0, 0),
-            np.array(HALF_SIZE) * 1.08,
-            zoom=True,
-            title=Title(text="", align="center", **TEXT | {"text_font_size": "1.1em"}),
+        title = Title(
+            text="", align="center", text_font_size="1.1em", styles={"--bk-text-color": "var(--ink)"}
         )
+        plot = box_figure((0, 0), np.array(HALF_SIZE) * 1.08, zoom=True, title=title)
         super().__init__(plot, 0.09, (5.5, 15))
         self._rings = empty_source("x", "y")
         plot.scatter(
             "x", "y", source=self._rings, size=14, fill_color=None, line_color=BOUNDARY, line_width=1.5
         )
+
+    def entitle(self, title: str) -> None:
+        self.figure.title.update(text=title, visible=bool(title))
 
     def show(self, board: Board, stage: Stage, supervised: Stage, asked: Sequence[int] = ()) -> None:
         """`asked` are the rows to ring."""

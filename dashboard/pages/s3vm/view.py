@@ -1,12 +1,14 @@
 """What the S³VM page draws and says."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import panel as pn
 from bokeh.events import Tap
 
+from interplay.dashboard.components.figures import lighten
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Key, Reading, View
 from interplay.dashboard.pages.s3vm.charts import DualChart, RatioChart, StepsChart
@@ -101,20 +103,27 @@ def _caption(scene: Scene) -> str:
 class S3VMView(View):
     def __init__(self, app: "S3VMApp", method_names: Mapping[str, str]) -> None:
         self._app, self._method_names = app, method_names
-        self._main, self._rival = Picture(), Picture()
-        self._panes = [pn.pane.Bokeh(picture.figure, margin=(0, 2)) for picture in (self._main, self._rival)]
+        self.picture = pn.Row()
+        self._main = self._add_picture()
         self._film = Filmstrip()
         self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
-        self.picture = pn.Row(*self._panes, sizing_mode="stretch_both", margin=0)
         self.strip = self._film.figure
         self.panels = [
             {"Error against r": self._ratios.figure, "Label next": self._asked},
             {"Steps": self._steps.figure, "Dual": self._dual.figure},
         ]
         self._scene: Scene | None = None
-        for picture in (self._main, self._rival):
-            picture.figure.on_event(Tap, self._on_tap)
+
+    def _add_picture(self) -> Picture:
+        picture = Picture()
+        picture.figure.on_event(Tap, self._on_tap)
+        self.picture.append(pn.pane.Bokeh(lighten(picture.figure), margin=(0, 2)))
+        return picture
+
+    @cached_property
+    def _rival(self) -> Picture:
+        return self._add_picture()
 
     def paint(self, snapshot: Scene) -> Reading:
         scene, before = snapshot, self._scene
@@ -133,20 +142,16 @@ class S3VMView(View):
             self._dual.show(scene.labelling)
         if changed("rival") and scene.rival:
             self._rival.show(scene.board, scene.rival.stage, scene.rival.film[0])
+            self._rival.entitle(self._title(self._app.rival, scene.rival))
         if changed("ratings", "predictions", "stop_reason"):
             self._ratios.show(scene)
-        self._panes[1].visible = scene.rival is not None
-        for picture, method, shown in (
-            (self._main, self._app.method, scene),
-            (self._rival, self._app.rival, scene.rival),
-        ):
-            title = (
-                f"{self._method_names.get(method)}: {percent(shown.stage.error)}"
-                if scene.rival and shown
-                else ""
-            )
-            picture.figure.title.update(text=title.removesuffix(": –"), visible=bool(title))
+        self._main.entitle(self._title(self._app.method, scene) if scene.rival else "")
+        for pane in self.picture[1:]:
+            pane.visible = scene.rival is not None
         return Reading(_verdict(scene), _figures(scene), _legend(scene), _caption(scene))
+
+    def _title(self, method: str, scene: Scene) -> str:
+        return f"{self._method_names.get(method)}: {percent(scene.stage.error)}".removesuffix(": –")
 
     def _show_asked(self, scene: Scene) -> None:
         rows, positions, table = [], scene.board.dataset.positions, scene.predictions

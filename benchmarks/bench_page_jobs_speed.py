@@ -1,0 +1,69 @@
+"""Whole jobs on the pages."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import Bench, Table
+from benchmarks.workloads import WORKLOADS, Workload
+
+_PAGES = {
+    "s3vm": ("s3vm", {}, "Table with predictions"),
+    "rank": ("ranking", {}, "Reduced table"),
+    "cluster": ("clusters", {"n": 5, "method": "portfolio"}, "This structure"),
+    "pack": ("packing", {"n": 5}, "Centres"),
+}
+_SIZE_LABELS = {"cluster": "Atoms N", "pack": "Discs N"}
+_HAS_RESULT = ".verdict:text-matches('^Classified|features selected')"
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def _time_job(visitor: Any, job: Workload) -> list[float | None]:
+    key, settings, export = _PAGES[job.command]
+    visitor.open(key, budget=job.n_searches, **settings).wait_for()
+    if job.n_columns:
+        with tempfile.TemporaryDirectory() as folder:
+            job.frame().to_csv(file := Path(folder) / "table.csv", index=False)
+            ready = visitor.page.locator("dialog .primary:enabled")
+            preview = _seconds(lambda: (visitor.upload(file), ready.wait_for()))
+        with_table = visitor.page.get_by_text(f"table.csv: {job.n:,} rows")
+        result = _seconds(lambda: (ready.click(), with_table.wait_for(), _wait_for_result(visitor)))
+    else:
+        preview = None
+        result = _seconds(lambda: visitor.type(_SIZE_LABELS[job.command], job.n).wait_for())
+    everything = result + _seconds(visitor.wait_for)
+    downloads = [_seconds(lambda label=label: visitor.download(label)) for label in (export, "Replay")]
+    return [preview, result, everything, *downloads]
+
+
+def _wait_for_result(visitor: Any) -> None:
+    visitor.page.locator(_HAS_RESULT).filter(has_not_text="predict y").wait_for()
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    bench.peer("playwright")
+    from tests.browser import Visitor, chromium, serving_dashboard
+
+    with serving_dashboard(stdout=subprocess.DEVNULL) as address, chromium() as browser:
+        visitor = Visitor(browser, f"{address}/app")
+        rows = []
+        for job in WORKLOADS[: 1 if bench.quick else None]:
+            times = bench.measure(f"{job.command} {job.size}", _time_job, visitor, job)
+            cells = ["–" if seconds is None else f"{seconds:.1f}" for seconds in times]
+            rows.append([_PAGES[job.command][0], job.description, *cells])
+    yield Table(
+        "Seconds in the browser",
+        "The jobs of the command line's benchmark, once each, in headless Chromium on the server's cores. "
+        "The result is timed from accepting the table or typing N. The side charts take further fits: the "
+        "error against r, and the MSE curves of five rankers.",
+        ["Page", "Job", "Upload and preview", "Result", "With side charts", "Export", "Replay file"],
+        rows,
+    )
