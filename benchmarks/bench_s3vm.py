@@ -8,7 +8,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.svm import SVC
 
 from benchmarks.harness import Table, verdict
-from benchmarks.s3vm_tasks import OTHERS, TABLE_2_2, UNEVEN
+from benchmarks.s3vm_tasks import AWKWARD, OTHERS, TABLE_2_2, TABLE_2_3, UNEVEN
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM, S3VMLight
 from interplay.engines.svm.kernels import fit_kernel
 
@@ -66,7 +66,7 @@ def compare(bench, tasks, methods):
     n_splits = 1 if bench.quick else 20
     scores = np.array(
         [
-            [bench.measure(f"{t.name} {t.n_labels} {m}", evaluate, t, m, n_splits) for m in methods]
+            [bench.measure(f"{t.name} {t.n_labels} {t.sizes} {m}", evaluate, t, m, n_splits) for m in methods]
             for t in tasks
         ]
     )
@@ -131,6 +131,33 @@ def others(bench, tasks):
     return Table("Sixteen other tasks", method, ["task", "labels", *methods], rows, " ".join(verdicts))
 
 
+def table_2_3(bench):
+    methods, rows = [SVM, THESIS, "QN-S³VM", GIVEN, AUTO], []
+    for (name, n_labels), (paper, tasks) in list(TABLE_2_3.items())[: 1 if bench.quick else None]:
+        errors, _ = compare(bench, tasks, methods)
+        means = [errors[method].mean() for method in methods]
+        rows.append([name, n_labels, *(f"{error:.1f}" for error in (*paper, *means))])
+    return Table(
+        "Table 2.3, in part",
+        "Mean test error over four pairs of classes, with the paper's numbers of rows. Our copy of that "
+        "table has lost its row names: the sets are inferred from their sizes, and the pairs may differ from "
+        "ours. Its isolet rows need 600 rows a pair, and we have 120. Table 2.4 and Figure 2.8 are not run: "
+        "they need 150,000 rcv1 documents, and we have 1,498.",
+        ["set", "labels", "paper's SVM", "paper", *methods],
+        rows,
+    )
+
+
+def awkward(bench, tasks):
+    methods = [SVM, *PEERS[:2], GIVEN, AUTO]
+    _, rows = compare(bench, tasks, methods)
+    method = "The defaults were adjusted on tables of these kinds, with other seeds."
+    return Table("Winding, repeated and mixed tables", method, ["task", "labels", *methods], rows)
+
+
 def run(bench):
-    for table, tasks in [(table_2_2, TABLE_2_2), (uneven, UNEVEN), (others, OTHERS)]:
-        yield table(bench, tasks[::5] if bench.quick else tasks)
+    every = slice(None, None, 8 if bench.quick else 1)
+    yield table_2_2(bench, TABLE_2_2[every])
+    yield table_2_3(bench)
+    for table, tasks in [(uneven, UNEVEN), (others, OTHERS), (awkward, AWKWARD)]:
+        yield table(bench, tasks[every])

@@ -1,20 +1,44 @@
 """S³VM: speed and memory."""
 
+import os
+import subprocess
+import sys
+import tempfile
 import time
+import timeit
 import tracemalloc
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from sklearn.datasets import make_classification
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from benchmarks.harness import Table, cpu_seconds, verdict
-from benchmarks.s3vm_tasks import TABLE_2_2
+from benchmarks.harness import Table, verdict
+from benchmarks.s3vm_tasks import TABLE_2_2, pair_task
 from interplay.engines.data.classification import hide_labels
-from interplay.engines.svm import LagrangeanS3VM
+from interplay.engines.svm import QNS3VM, LagrangeanS3VM
+from interplay.engines.svm.labelling import cutting_plane, select
 
 FIRST_SEED = 7000
+STARTING = """
+import time, numpy, pandas, sklearn.base
+X, y, began = numpy.random.default_rng(0).random((200, 5)), [0, 1] + [None] * 198, time.process_time()
+from interplay.engines.svm import LagrangeanS3VM
+imported = time.process_time()
+LagrangeanS3VM().fit(X, y).predict(X)
+print(began, imported - began, time.process_time() - imported)
+"""
+
+
+def least_seconds(function, *arguments):
+    """CPU time: the least of three calls or of as many as fit in 50 ms, or of one that takes half a second."""
+    seconds = []
+    while sum(seconds) < (0.5 if len(seconds) < 3 else 0.05):
+        seconds.append(timeit.timeit(partial(function, *arguments), timer=time.process_time, number=1))
+    return min(seconds)
 
 
 def plain_algorithm_2(X, y, r, C):
@@ -29,7 +53,6 @@ def plain_algorithm_2(X, y, r, C):
 
 
 def time_fits(C, tasks, n_splits):
-    """Mean seconds, each the least of three fits."""
     seconds = []
     for split in (task.split(FIRST_SEED + k) for task in tasks for k in range(n_splits)):
         fits = [
@@ -38,7 +61,7 @@ def time_fits(C, tasks, n_splits):
             LagrangeanS3VM(split.r, C=C).fit,
             LagrangeanS3VM(C=C).fit,
         ]
-        seconds.append([min(cpu_seconds(fit, split.X, split.y) for _ in range(3)) for fit in fits])
+        seconds.append([least_seconds(fit, split.X, split.y) for fit in fits])
     return np.mean(seconds, axis=0)
 
 
@@ -46,7 +69,7 @@ def against_svc(bench):
     tasks = [task for task in TABLE_2_2 if task.name.startswith("usps")][: 1 if bench.quick else None : 2]
     rows, verdicts = [], []
     for C in (1.0, 4.0):
-        plain, *ours = bench.measure(f"C={C}", time_fits, C, tasks, 1 if bench.quick else 3)
+        plain, *ours = bench.measure(f"C={C}", time_fits, C, tasks, 1 if bench.quick else 2)
         rows.append([f"{C:g}", f"{1000 * plain:.0f}", *(f"{1000 * t:.1f} ({plain / t:.1f}×)" for t in ours)])
         met = all(plain / t >= factor for t, factor in zip(ours, (20, 4, 1), strict=True))
         verdicts.append(verdict(f"20×, 4× and 1× at C = {C:g}", met))
@@ -58,6 +81,124 @@ def against_svc(bench):
         rows,
         " ".join(verdicts),
     )
+
+
+def time_and_error(task, n_splits):
+    results = []
+    for split in map(task.split, range(FIRST_SEED, FIRST_SEED + n_splits)):
+        fits = [
+            partial(plain_algorithm_2, r=split.r, C=4.0),
+            *(make(split.r, C=4.0).fit for make in (QNS3VM, LagrangeanS3VM.thesis, LagrangeanS3VM)),
+        ]
+        for fit in fits:
+            began = time.process_time()
+            model = fit(split.X, split.y)
+            seconds = time.process_time() - began
+            results.append([1000 * seconds, 100 * np.mean((model.predict(split.X_test) > 0) != split.y_test)])
+    return np.reshape(results, (n_splits, len(fits), 2)).mean(axis=0)
+
+
+def growth(bench):
+    sets = [("usps", (3, 8)), ("usps", (8, 0)), ("mnist", (1, 7)), ("mnist", (3, 8))]
+    sizes, rows = {"usps": (100, 500, 1000), "mnist": (500, 1500)}, []
+    for name, classes in sets[: 1 if bench.quick else None]:
+        for n in sizes[name]:
+            task = pair_task(name, classes, 25, sizes=(n, 480))
+            results = bench.measure(f"{task.name} {n}", time_and_error, task, 1 if bench.quick else 3)
+            rows.append([task.name, f"{n:,}", *(f"{ms:.1f} ({error:.1f})" for ms, error in results)])
+    return Table(
+        "Time and error as the table grows (thesis Figures 2.6 and 2.7)",
+        "CPU milliseconds for a fit with 25 labels, C = 4 and the true r, and in brackets the test error in per "
+        "cent; means of three splits. The thesis gives these as curves only, and its text finds its method as "
+        "quick as QN-S³VM, and on mnist more accurate. Its mnist curves run past 7,000 rows; our mnist has "
+        "about 2,000 a pair. QN-S³VM is ours, untuned.",
+        ["task", "rows", "Algorithm 2 on SVC", "QN-S³VM", "`.thesis()`", "default"],
+        rows,
+    )
+
+
+def sort(values, n_positive):
+    signs = np.full(len(values), -1.0)
+    signs[np.argsort(-values)[:n_positive]] = 1
+    return signs
+
+
+def time_labellings(task, n_unlabeled):
+    split, rng = task.split(FIRST_SEED), np.random.default_rng(FIRST_SEED)
+    known = LagrangeanS3VM.thesis(unlabeled_weight=0).fit(split.X, split.y).decision_function(split.X_test)
+    arguments = rng.normal(rng.choice(known, n_unlabeled), known.std() / 20), round(split.r * n_unlabeled)
+    is_same = np.array_equal(cutting_plane(*arguments)[0], sort(*arguments))
+    return is_same, *(least_seconds(method, *arguments) for method in (sort, cutting_plane, select))
+
+
+def labellings(bench):
+    rows, papers = [], {("mnist", 1000): "0.5", ("mnist", 11_000): "0.1"}
+    for name, classes in [("usps", (8, 0)), ("mnist", (3, 8))][: 1 if bench.quick else None]:
+        task = pair_task(name, classes, 25)
+        for u in (1000, 11_000, 100_000):
+            is_same, by_sort, *others = bench.measure(f"labelling {name} {u}", time_labellings, task, u)
+            ratios = [papers.get((name, u), ""), *(f"{seconds / by_sort:.2f}" for seconds in others)]
+            rows.append([task.name, f"{u:,}", f"{1e6 * by_sort:.0f}", *ratios, "yes" if is_same else "no"])
+    return Table(
+        "Labelling by cutting plane and by sorting (thesis Figure 2.9)",
+        "Times as shares of the time of NumPy's sort. The u values are drawn, with a little noise, from a "
+        "supervised SVM's on test rows. Where the labels are the same, the figure's ratio of errors is 1.",
+        ["task", "u", "sorting, µs", "paper's cutting plane", "cutting plane", "selection", "same labels"],
+        rows,
+    )
+
+
+def time_features(n_rows, is_sparse):
+    if is_sparse:
+        X, y = sparse_set(2 * n_rows, np.random.default_rng(FIRST_SEED), 20_000)
+    else:
+        X, y = make_classification(2 * n_rows, 40, n_informative=4, class_sep=1.5, random_state=FIRST_SEED)
+    X, X_test, y = X[:n_rows], X[n_rows:], y[:n_rows]
+    model, svc, hidden = LagrangeanS3VM(), SVC(C=4), hide_labels(y, 20).astype(float)
+    return [
+        least_seconds(model.fit, X, hidden),
+        least_seconds(lambda: [snapshot.objective for snapshot in model.iter_fit(X, hidden)]),
+        least_seconds(svc.fit, X, y),
+        *(least_seconds(each.predict, rows) for rows in (X_test, X_test[:1]) for each in (model, svc)),
+        least_seconds(model.prediction_table, X),
+    ]
+
+
+def time_start(is_cold):
+    with tempfile.TemporaryDirectory() as empty:
+        settings = os.environ | {"OMP_NUM_THREADS": "1"} | ({"NUMBA_CACHE_DIR": empty} if is_cold else {})
+        printed = subprocess.run(
+            [sys.executable, "-c", STARTING], env=settings, capture_output=True, check=True
+        )
+    return [float(word) for word in printed.stdout.split()]
+
+
+def features(bench):
+    rows, shapes = [], [(50, False), (500, False), (4000, False), (4100, False), (1500, True)]
+    for n, is_sparse in shapes[: 2 if bench.quick else None]:
+        seconds = bench.measure(f"features {n}", time_features, n, is_sparse)
+        rows.append(
+            [f"{n:,} × {'20,000, sparse' if is_sparse else 40}", *(f"{1000 * t:.1f}" for t in seconds)]
+        )
+    start = ""
+    if not bench.quick:
+        (theirs, ours, warm), (*_, cold) = (bench.measure(f"cold {c}", time_start, c) for c in (False, True))
+        start = (
+            f"In a new process, scikit-learn and pandas take {theirs:.2f} s to import, and the estimator "
+            f"{ours:.2f} s more. Its first fit and prediction take {warm:.2f} s, or {cold:.1f} s if the "
+            "kernels have never been compiled."
+        )
+    return Table(
+        "Each feature of the default",
+        'CPU milliseconds, with 20 labels and r = "auto". A fit is some twenty SVMs; SVC fits one, and is given '
+        "every label. Prediction is of as many rows again. Past 4,000 rows the method changes.",
+        [
+            "table", "fit", "fit, reading each snapshot", "SVC's fit", "predict", "SVC's", "predict one row",
+            "SVC's", "`prediction_table`",
+        ],
+        rows,
+        start,
+    )  # fmt: skip
 
 
 def dense_set(n_rows, rng):
@@ -74,6 +215,7 @@ def sparse_set(n_rows, rng, n_columns=47_000, n_words=75):
         (np.ones(words.size), words.ravel(), np.arange(n_rows + 1) * n_words), shape=(n_rows, n_columns)
     )
     counts.sum_duplicates()
+    counts.indices, counts.indptr = sparse.safely_cast_index_arrays(counts, np.int32)  # SVC takes no others
     return normalize(counts), y
 
 
@@ -110,5 +252,5 @@ def large(bench):
 
 
 def run(bench):
-    yield against_svc(bench)
-    yield large(bench)
+    for table in (against_svc, growth, labellings, features, large):
+        yield table(bench)

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import datasets
 
 from benchmarks.harness import Bench
 from interplay.engines.data.classification import gaussians, hide_labels
@@ -41,6 +42,34 @@ def pair(name, first, second, rng, share=None):
     return X[rows] / FULL_SCALE.get(name, 1.0), (y[rows] == second).astype(int)
 
 
+def spirals(turns, n_rows, rng):
+    y = np.arange(n_rows) % 2
+    radii = 2 * np.pi * turns * np.sqrt(rng.uniform(0.02, 1, n_rows))
+    points = radii * np.exp(1j * (radii + np.pi * y))
+    return np.c_[points.real, points.imag] + rng.normal(0, 0.25, (n_rows, 2)), y
+
+
+def rings(rng):
+    radii = rng.choice([1, 2, 3, 4], 2000, p=[0.1, 0.2, 0.3, 0.4])
+    points = rng.normal(radii, 0.08) * np.exp(2j * np.pi * rng.random(2000))
+    return np.c_[points.real, points.imag], radii % 2
+
+
+def repeated_moons(rng):
+    X, y = datasets.make_moons(150, noise=0.05, random_state=rng.integers(2**31))
+    return X.repeat(12, axis=0), y.repeat(12)
+
+
+def rare_categories(rng):
+    X, y = datasets.load_breast_cancer(return_X_y=True)
+    return np.c_[X, np.eye(60)[rng.integers(60, size=len(y))]], y
+
+
+def odd_digits(rng):
+    X, y = datasets.load_digits(return_X_y=True)
+    return X, y % 2
+
+
 @dataclass(frozen=True)
 class Split:
     X: object
@@ -58,18 +87,20 @@ class Task:
     load: Callable
     n_labels: int
     paper: float | None = None
+    sizes: tuple[int, int] | None = None
+    """The training and test rows; by default half each."""
 
     def split(self, seed):
         rng = np.random.default_rng(seed)
         X, y = self.load(rng)
-        train, test = np.split(rng.permutation(len(y)), [len(y) // 2])
+        train, test, _ = np.split(rng.permutation(len(y)), np.cumsum(self.sizes or (len(y) // 2, len(y))))
         return Split(
             X[train], hide_labels(y[train], self.n_labels, rng).astype(float), X[test], y[test], y.mean()
         )
 
 
-def _pair_task(name, classes, n_labels, paper=None):
-    return Task(f"{name} {classes}", partial(pair, name, *classes), n_labels, paper)
+def pair_task(name, classes, n_labels, paper=None, sizes=None):
+    return Task(f"{name} {classes}", partial(pair, name, *classes), n_labels, paper, sizes)
 
 
 TABLE_2_2 = [
@@ -82,7 +113,7 @@ TABLE_2_2 = [
         for n_clusters, n_labels, paper in [(2, 25, 3.04), (2, 50, 2.40), (4, 25, 15.60), (4, 50, 3.84)]
     ),
     *(
-        _pair_task("usps", classes, n_labels, paper)
+        pair_task("usps", classes, n_labels, paper)
         for classes, rows in {
             (2, 5): [(16, 3.49), (32, 3.62)],
             (2, 7): [(17, 1.41), (34, 1.38)],
@@ -92,15 +123,32 @@ TABLE_2_2 = [
         for n_labels, paper in rows
     ),
 ]
+TABLE_2_3 = {
+    # A set and its labels: the paper's means over its four pairs, for its SVM and its S³VM; and our tasks.
+    (name, n_labels): (paper, [pair_task(name, classes, n_labels, sizes=sizes) for classes in pairs])
+    for name, pairs, sizes, papers in [
+        ("coil20", [(3, 6), (5, 9), (6, 19), (18, 19)], (115, 29), {15: (16.0, 12.8), 25: (6.9, 3.5)}),
+        ("mnist", [(1, 7), (2, 5), (2, 7), (3, 8)], (500, 500), {20: (10.6, 5.8), 50: (6.0, 4.3)}),
+    ]
+    for n_labels, paper in papers.items()
+}
+AWKWARD = [
+    Task("two spirals", partial(spirals, 1.5, 1200), 4),
+    Task("two spirals, three turns", partial(spirals, 3, 3000), 10),
+    Task("four rings", rings, 30),
+    Task("moons, each row six times", repeated_moons, 2),
+    Task("WDBC with 60 rare categories", rare_categories, 20),
+    Task("digits, odd against even", odd_digits, 30),
+]
 UNEVEN = [
     Task(f"usps {classes}, {share:.0%}", partial(pair, "usps", *classes, share=share), 30)
     for classes in [(2, 5), (3, 8), (8, 0)]
     for share in [0.1, 0.2, 0.3]
 ]
 OTHERS = [
-    *(_pair_task("mnist", classes, 20) for classes in [(1, 7), (3, 8), (4, 9)]),
-    *(_pair_task("coil20", classes, 20) for classes in [(3, 6), (5, 9), (18, 19)]),
-    *(_pair_task("isolet1", classes, 20) for classes in [(2, 4), (13, 14)]),
+    *(pair_task("mnist", classes, 20) for classes in [(1, 7), (3, 8), (4, 9)]),
+    *(pair_task("coil20", classes, 20) for classes in [(3, 6), (5, 9), (18, 19)]),
+    *(pair_task("isolet1", classes, 20) for classes in [(2, 4), (13, 14)]),
     *(Task(name, partial(whole, name), 20) for name in ["rcv1_sample", "text_mac_windows"]),
     *(
         Task(name, partial(whole, f"{name}.csv.gz"), 20)

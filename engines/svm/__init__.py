@@ -1,21 +1,8 @@
-"""Support vector machines: semi-supervised, twin and proximal."""
+"""Support vector machines: semi-supervised, twin and proximal.
 
-from interplay.engines.svm.lagrangean import LagrangeanS3VM
-from interplay.engines.svm.lecture.margin import MarginSVM
-from interplay.engines.svm.lecture.twins import NewtonTwinSVM, ProximalSVM, TwinSVM
-from interplay.engines.svm.rivals import QNS3VM, BranchAndBoundS3VM, S3VMLight
-from interplay.engines.svm.snapshots import S3VMSnapshot
-from interplay.engines.svm.targets import LabeledKFold
+The names in `__init__.pyi` load on first use, so that each estimator waits for its own libraries only.
+"""
 
-__all__ = [
-    "QNS3VM",
-    "BranchAndBoundS3VM",
-    "LabeledKFold",
-    "LagrangeanS3VM",
-    "MarginSVM",
-    "NewtonTwinSVM",
-    "ProximalSVM",
-    "S3VMLight",
-    "S3VMSnapshot",
-    "TwinSVM",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

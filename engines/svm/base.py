@@ -1,7 +1,7 @@
 """What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -17,7 +17,7 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError, require_count
 from interplay.engines.svm.balance import Balance, Ratio, apportion, balances
-from interplay.engines.svm.classifier import StreamingClassifier, decide, users_mistakes
+from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier, decide, users_mistakes
 from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel, spread_out
 from interplay.engines.svm.labelling import assign, select
 from interplay.engines.svm.problem import Iterate, Problem, cross_validate_cost, one_against_rest
@@ -26,7 +26,6 @@ from interplay.engines.svm.solvers import FeatureSolver, GramSolver
 from interplay.engines.svm.targets import UNLABELED
 
 ANNEALING = (0.1, 0.25, 0.5, 1.0)
-POSITIVE = Interval(Real, 0, None, closed="neither")
 
 
 def _check_annealing(annealing: Sequence[float]) -> None:
@@ -56,7 +55,7 @@ def _guess(values: Floats, shares: list[Balance]) -> Ints:
     return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
 
 
-class BaseS3VM(Drawable, StreamingClassifier):
+class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
 
     Parameters
@@ -70,7 +69,7 @@ class BaseS3VM(Drawable, StreamingClassifier):
     kernel : "auto", "rbf" or "linear"
         "auto" is "rbf", except on wide sparse data of more than `max_gram_rows` rows.
     gamma : "auto", "1/d" or float
-        "auto" is 2 / the mean squared distance between rows.
+        "auto" is 2 / the mean squared distance between rows; `LagrangeanS3VM` may raise it for winding gaps.
     width : float
         Multiplies the kernel's length scale, so divides γ by its square.
     scale : "auto" or bool
@@ -140,8 +139,7 @@ class BaseS3VM(Drawable, StreamingClassifier):
         """The annealing sequence, as values of C*/C."""
         return [share * self.unlabeled_weight for share in self.annealing]
 
-    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
-        """Fit step by step, from the supervised SVM on. The last snapshot comes with the estimator fitted."""
+    def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S3VMSnapshot, None, None]:
         table, classes, codes, mark = self._check(X, y, self.unlabeled)
         _check_annealing(self.annealing)
         r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
@@ -149,17 +147,18 @@ class BaseS3VM(Drawable, StreamingClassifier):
         rows = sample_rows(codes, self.max_gram_rows, self.random_state)
         reach = len(rows) / len(codes)
         kernel = self._fit_kernel(table, is_large=reach < 1)
-        solver = GramSolver(kernel, table[rows] if reach < 1 else table)
-        C = cross_validate_cost(solver, codes[rows]) if self.C == "cv" else float(self.C)
-        problems = one_against_rest(solver, codes[rows], C, shares)
+        solver = self._fit_solver(kernel, table[rows] if reach < 1 else table, codes[rows], shares)
+        problems = self._pose(solver, codes[rows], shares)
+        C = problems[0].C
         for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
             yield snapshot
         values = snapshot.values
         if reach < 1:
-            features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
             values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
+            features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
+            guide = snapshot.model.compact()
             for block in features.fill(table):
-                values[block] = snapshot.model(table[block]).reshape(-1, len(problems))
+                values[block] = guide(table[block]).reshape(-1, len(problems))
                 progress = reach + (halfway - reach) * block.stop / len(codes)
                 yield replace(snapshot, step="features", progress=progress)
             if self.unlabeled_weight or (np.delete(codes, rows) != UNLABELED).any():
@@ -168,13 +167,13 @@ class BaseS3VM(Drawable, StreamingClassifier):
                     yield snapshot
                 values = snapshot.values
         self.classes_, self._mark, self._model = classes, mark, snapshot.model.compact()
-        self.C_, self.gamma_, self.kernel_ = C, kernel.gamma, kernel.name
+        self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
         self._pull = np.zeros(len(codes))
         self._pull[rows] = (
             np.max([np.abs(iterate.solution.coef) for iterate in snapshot.iterates], axis=0) / C
         )
-        snapshot = conclude(problems, snapshot, completed[rows])
+        snapshot = conclude(snapshot, completed[rows])
         self.objective_ = snapshot.objective
         yield snapshot
 
@@ -183,6 +182,13 @@ class BaseS3VM(Drawable, StreamingClassifier):
         if self.kernel == "auto":
             return replace(kernel, name="linear" if is_large and kernel.center is None else "rbf")
         return kernel
+
+    def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GramSolver:
+        return GramSolver(kernel, X)
+
+    def _pose(self, solver: GramSolver, codes: Ints, shares: list[Balance]) -> list[Problem[Any]]:
+        C = cross_validate_cost(solver, codes) if self.C == "cv" else float(self.C)
+        return one_against_rest(solver, codes, C, shares)
 
     def _solve(self, problem: Problem[GramSolver]) -> Iterator[Iterate]:
         yield Iterate("supervised", 0.0, 0.0, problem.supervised, problem.known)

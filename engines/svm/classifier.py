@@ -1,22 +1,27 @@
 """The part of scikit-learn's interface that all the SVMs share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from numbers import Real
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.blas import on_one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
 from interplay.engines.svm.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, find_mark, is_unlabeled, plain
+
+POSITIVE = Interval(Real, 0, None, closed="neither")
+S = TypeVar("S", bound=Snapshot)
 
 
 def decide(values: Floats) -> Ints:
@@ -33,22 +38,27 @@ def users_mistakes() -> Iterator[None]:
         raise InputError(str(error).split("\n")[0] if "contains NaN" in str(error) else str(error)) from error
 
 
-class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC):
+class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
     """A classifier that fits as a stream of snapshots, on labels that may have gaps."""
 
     classes_: NDArray[Any]
     _mark: object
 
     @abstractmethod
-    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Snapshot]:
-        """Fit step by step. The estimator is fitted when the last snapshot comes."""
+    def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S, None, None]:
+        """The steps of a fit."""
 
     @abstractmethod
     def decision_function(self, X: ArrayLike) -> Floats:
         """For two classes, values that are positive for `classes_[1]`; else a column for each class."""
 
+    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[S]:
+        """Fit step by step. The estimator is fitted when the last snapshot comes."""
+        return on_one_blas_thread(self._stream(X, y))
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        drain(self.iter_fit(X, y))
+        # All steps as one: setting the thread limit for each would be a seventh of a small fit.
+        drain(on_one_blas_thread(drain(steps) for steps in [self._stream(X, y)]))
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -57,6 +67,8 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy on the rows of y that have a label."""
+        from sklearn.metrics import accuracy_score  # a tenth of a second that a fit need not wait for
+
         predicted, labels = self.predict(X), as_labels(y)
         check_consistent_length(predicted, labels)
         labeled = ~is_unlabeled(labels, self._mark)

@@ -9,8 +9,9 @@ from sklearn.neighbors import KDTree
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.base import BaseS3VM
+from interplay.engines.svm.folds import LabeledKFold
 from interplay.engines.svm.kernels import Expansion, Rows, fit_kernel
-from interplay.engines.svm.targets import UNLABELED, LabeledKFold
+from interplay.engines.svm.targets import UNLABELED
 
 
 def hidden_error(predicted: Ints, codes: Ints, truth: Ints) -> float | None:

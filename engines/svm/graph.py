@@ -1,10 +1,11 @@
 """The neighbour graph of the rows: it sees curved clusters that a wide kernel does not."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import cg
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.compiled import kernel
@@ -28,6 +29,14 @@ class Graph:
     """The mean isolation against the kernel's own scale: near 0 in the plane, and near 1 for text."""
     _spreads: dict[tuple[bytes, float], Floats] = field(default_factory=dict)
 
+    @property
+    def is_dense(self) -> bool:
+        return self.sparseness < _DENSE
+
+    @cached_property
+    def _edges(self) -> sparse.coo_array:
+        return self.weights.tocoo()
+
     def spread(self, codes: Ints, leak: float) -> Floats:
         """For each class, how much more of its labels than of the first class's diffuses to each row.
 
@@ -36,11 +45,9 @@ class Graph:
         key = codes.tobytes(), leak
         if key not in self._spreads:  # each class's problem against the rest asks for the same
             scaling = self.degrees**-0.5
-            system = LinearOperator(
-                self.weights.shape,
-                lambda v: (1 + leak) * v - scaling * (self.weights @ (scaling * v)),
-                dtype=float,
-            )
+            system = -self.weights
+            system.data *= scaling[self._edges.row] * scaling[self._edges.col]
+            system += sparse.eye_array(len(codes), format="csr") * (1 + leak)
             first, *others = (scaling * (codes == k) / np.sum(codes == k) for k in range(codes.max() + 1))
             spreads = [scaling * cg(system, other - first, rtol=1e-3)[0] for other in others]
             self._spreads[key] = np.array([np.zeros(len(codes)), *spreads])
@@ -56,7 +63,7 @@ class Graph:
     def sweep(self, values: Floats) -> Floats:
         """Entry k − 1 is the normalised cut between the k highest values and the rest, for 0 < k < n."""
         order = np.argsort(-values, kind="stable")
-        ranks, edges = np.argsort(order), self.weights.tocoo()
+        ranks, edges = np.argsort(order), self._edges
         changes = np.bincount(
             ranks[edges.row], edges.data * np.sign(ranks[edges.col] - ranks[edges.row]), len(ranks)
         )
@@ -72,31 +79,46 @@ class Graph:
 
 
 @kernel
-def _nearest(gram: Floats, diagonal: Floats, neighbors: Ints, distances: Floats) -> None:
+def _mark_copies(gram: Floats, diagonal: Floats, is_copy: Bools) -> None:
+    """Mark the rows that repeat an earlier one, as far as single precision can tell."""
+    for i in range(len(gram)):
+        row, n_equal = gram[i], 0
+        for j in range(i):
+            n_equal += row[j] >= (1 - 1e-6) * (diagonal[i] + diagonal[j]) / 2
+        is_copy[i] = n_equal > 0
+
+
+@kernel
+def _nearest(gram: Floats, diagonal: Floats, is_copy: Bools, neighbors: Ints, distances: Floats) -> None:
     """Fill in each row's nearest rows and half their squared distances in feature space, nearest first."""
     n, last = len(gram), neighbors.shape[1] - 1
+    line = np.empty(n)
     for i in range(n):
         row, found, nearest = gram[i], neighbors[i], distances[i]
-        # Looking at the following rows first makes a ring, not a star, of identical rows.
-        for offset in range(1, n):
-            j = i + offset if i + offset < n else i + offset - n
-            distance = (diagonal[i] + diagonal[j]) / 2 - row[j]
-            if distance < nearest[last]:
-                slot = last
-                while slot > 0 and distance < nearest[slot - 1]:
-                    found[slot], nearest[slot] = found[slot - 1], nearest[slot - 1]
-                    slot -= 1
-                found[slot], nearest[slot] = j, distance
+        for j in range(n):
+            line[j] = np.inf if is_copy[j] else (diagonal[i] + diagonal[j]) / 2 - row[j]
+        # In a sorted table the following rows are near, and soon rule out the others.
+        for start, stop in ((i + 1, n), (0, i)):
+            for j in range(np.uint64(start), np.uint64(stop)):
+                if line[j] < nearest[last]:
+                    slot = last
+                    while slot > 0 and line[j] < nearest[slot - 1]:
+                        found[slot], nearest[slot] = found[slot - 1], nearest[slot - 1]
+                        slot -= 1
+                    found[slot], nearest[slot] = j, line[j]
 
 
 def neighbor_graph(gram: Floats) -> Graph:
-    n = len(gram)
-    shape = n, min(_N_CANDIDATES, n - 1)
+    """No row chooses a copy, or a dozen repeats of each row would leave the graph in pieces."""
+    n, diagonal, is_copy = len(gram), gram.diagonal().astype(float), np.zeros(len(gram), dtype=bool)
+    _mark_copies(gram, diagonal, is_copy)
+    is_copy[:2] &= not is_copy[1:].all()  # the first row needs some neighbour
+    n_distinct = int(np.count_nonzero(~is_copy))
+    shape = n, min(_N_CANDIDATES, n_distinct - 1)
     neighbors, distances = np.zeros(shape, dtype=int), np.full(shape, np.inf)
-    diagonal = gram.diagonal().astype(float)
-    _nearest(gram, diagonal, neighbors, distances)
-    sparseness = float(distances[:, 0].mean() / (diagonal.mean() or 1.0))
-    n_neighbors = _N_NEIGHBORS if sparseness > _DENSE else max(_N_NEIGHBORS, n // 20)
+    _nearest(gram, diagonal, is_copy, neighbors, distances)
+    sparseness = float(distances[~is_copy, 0].mean() / (diagonal.mean() or 1.0))
+    n_neighbors = _N_NEIGHBORS if sparseness > _DENSE else max(_N_NEIGHBORS, n_distinct // 20)
     # In many dimensions a few hubs are near to everything: measure distances against each row's own reach.
     relative = distances - distances[:, :n_neighbors].mean(axis=1)[neighbors] / 2
     chosen = np.argsort(relative, axis=1, kind="stable")[:, :n_neighbors]

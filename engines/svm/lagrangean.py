@@ -8,17 +8,20 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import StrOptions
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.balance import Balance, Ratio, exactly
 from interplay.engines.svm.base import ANNEALING, BaseS3VM
 from interplay.engines.svm.blending import blend
+from interplay.engines.svm.kernels import Kernel, Rows
 from interplay.engines.svm.labelling import cutting_plane, select
 from interplay.engines.svm.problem import Iterate, Problem
 from interplay.engines.svm.solvers import FINE, ROUGH, FeatureSolver, GramSolver
-from interplay.engines.svm.starts import Start, all_starts, as_they_are
+from interplay.engines.svm.starts import Start, all_starts, as_they_are, is_too_stiff
 
 _ROUNDS = 3
 """The most labellings at one C*, in the default search."""
+_NARROWINGS = (1 / 4, 1 / 2)
+"""Factors on a width that is too great, in turn. A kernel that barely fits would lose in the blend."""
 
 
 class LagrangeanS3VM(BaseS3VM):
@@ -65,16 +68,25 @@ class LagrangeanS3VM(BaseS3VM):
         }
         return cls(r, **table | overrides)
 
+    def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GramSolver:
+        """The default search narrows an automatic kernel until it can follow the gaps, as in spirals."""
+        if (self.search, self.gamma, kernel.name) != ("multistart", "auto", "rbf"):
+            return GramSolver(kernel, X)
+        # Judge at width 1, or the narrowing would undo the user's width.
+        solver = GramSolver(replace(kernel, gamma=kernel.gamma * self.width**2), X)
+        for factor in _NARROWINGS:
+            if not any(map(is_too_stiff, self._pose(solver, codes, shares))):
+                break
+            solver = solver.widened(factor)
+        return solver if self.width == 1 else solver.widened(self.width)
+
     def _anneal(
         self, problem: Problem[Any], start: Start, weights: Sequence[float], window: Balance
     ) -> Iterator[Iterate]:
         """Lines 3–7 of Algorithm 2. The default search repeats them at each C*, and lets the share drift."""
-        n_rounds, values, balance = (
-            1 if self.search == "single" else _ROUNDS,
-            start.values,
-            exactly(start.share),
-        )
-        later = balance if self.search == "single" else balance.widened(problem.n_unlabeled).within(window)
+        is_single, values, balance = self.search == "single", start.values, exactly(start.share)
+        n_rounds = 1 if is_single else _ROUNDS
+        later = balance if is_single else balance.widened(problem.n_unlabeled).within(window)
         state = Iterate("supervised", 0.0, 0.0, problem.supervised, problem.known, start.name)
         for stage, weight in enumerate(weights):
             coef = state.solution.coef * weight / state.weight if stage else None
@@ -83,7 +95,7 @@ class LagrangeanS3VM(BaseS3VM):
                 if repeat and np.array_equal(labelled.signs, state.signs):
                     break
                 yield labelled
-                is_answer = self.search == "single" and weight == weights[-1]
+                is_answer = is_single and weight == weights[-1]
                 solution = problem.train(labelled.signs, weight, coef, FINE if is_answer else ROUGH)
                 progress = (stage + (repeat + 1) / n_rounds) / len(weights)
                 yield (state := replace(labelled, step="train", progress=progress, solution=solution))

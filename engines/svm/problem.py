@@ -5,16 +5,16 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV
-from sklearn.svm import SVC
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.svm.balance import Balance
 from interplay.engines.svm.labelling import Cut, hinge, select
+from interplay.engines.svm.smo import solve_dual
 from interplay.engines.svm.solvers import FINE, FeatureSolver, GramSolver, Solution
 from interplay.engines.svm.targets import UNLABELED
 
 Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver)
+_COSTS = 2.0 ** np.arange(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,11 +87,13 @@ class Problem(Generic[Solver]):
         return self.complete(select(values[self.unlabeled], self.best_count(values, balance)))
 
 
+def _positives(n_classes: int) -> range:
+    return range(1 if n_classes == 2 else 0, n_classes)
+
+
 def one_against_rest(solver: Solver, codes: Ints, C: float, shares: list[Balance]) -> list[Problem[Any]]:
     """A problem for each class, or a single one for two classes."""
-    return [
-        Problem(solver, codes, k, C, shares[k]) for k in ([1] if len(shares) == 2 else range(len(shares)))
-    ]
+    return [Problem(solver, codes, k, C, shares[k]) for k in _positives(len(shares))]
 
 
 def cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
@@ -99,5 +101,14 @@ def cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
     labeled = np.flatnonzero(codes != UNLABELED)
     if len(labeled) <= 10 or np.bincount(codes[labeled]).min() < 3:
         return 1.0
-    search = GridSearchCV(SVC(kernel="precomputed"), {"C": 2.0 ** np.arange(6)}, cv=3, refit=False)
-    return float(search.fit(solver.gram[np.ix_(labeled, labeled)], codes[labeled]).best_params_["C"])
+    labeled = labeled[np.argsort(codes[labeled], kind="stable")]  # dealt out in turn, folds are stratified
+    gram, folds = solver.gram[np.ix_(labeled, labeled)], np.arange(len(labeled)) % 3
+    n_wrong = np.zeros(len(_COSTS))
+    for positive in _positives(codes.max() + 1):
+        signs = np.where(codes[labeled] == positive, 1.0, -1.0)
+        for fold in range(3):
+            is_held, coef = folds == fold, None
+            for k, C in enumerate(_COSTS):
+                coef, _, values, *_ = solve_dual(gram, signs, C * ~is_held, coef)
+                n_wrong[k] += np.count_nonzero(is_held & (signs * values <= 0))
+    return float(_COSTS[n_wrong.argmin()])

@@ -1,8 +1,10 @@
 """The SVM dual on a Gram matrix, by sequential minimal optimisation with second-order pair selection."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import inlined, kernel
 
 _INDEX_BITS = (1 << 20) - 1
@@ -33,23 +35,26 @@ def _make_feasible(low: Floats, high: Floats, coef: Floats) -> None:
 
 
 @kernel
+def _subtract(gram: Floats, rows: Ints, weights: Floats, residual: Floats) -> None:
+    """residual −= weights @ gram[rows], in double precision and without a copy."""
+    for k in range(rows.size):
+        row, weight = gram[rows[k]], weights[k]
+        for t in range(residual.size):
+            residual[t] -= weight * row[t]
+
+
+@kernel
 def _smo(
-    gram: Floats, signs: Floats, costs: Floats, coef: Floats, tolerance: float, max_iterations: int
-) -> tuple[Floats, float, float]:
-    n = signs.size
-    low, high, diagonal, residual = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    gram: Floats, low: Floats, high: Floats, coef: Floats, residual: Floats, tolerance: float, budget: int
+) -> tuple[float, float, int]:
+    """Works in place. Returns the two residuals that violate the KKT conditions most, and the updates."""
+    n = coef.size
+    diagonal = np.empty(n)
     for t in range(n):
-        low[t], high[t] = min(signs[t] * costs[t], 0.0), max(signs[t] * costs[t], 0.0)
-        diagonal[t], residual[t] = gram[t, t], signs[t]
-    _make_feasible(low, high, coef)
-    for i in range(n):
-        if coef[i] != 0:
-            row, weight = gram[i], coef[i]
-            for t in range(n):
-                residual[t] -= weight * row[t]
+        diagonal[t] = gram[t, t]
     i = j = 0
     step = top = bottom = 0.0
-    for iteration in range(max_iterations + 1):
+    for n_updates in range(budget + 1):
         row_i, row_j = gram[i], gram[j]
         rising = falling = _LOWEST
         for t in range(n):
@@ -59,7 +64,7 @@ def _smo(
             falling = max(falling, _key(-value, t) if coef[t] > low[t] else _LOWEST)
         i = rising & _INDEX_BITS
         top, bottom = residual[i], residual[falling & _INDEX_BITS]
-        if top - bottom < tolerance or iteration == max_iterations:
+        if top - bottom < tolerance or n_updates == budget:
             break
         row_i, best, diagonal_i = gram[i], _LOWEST, diagonal[i]
         for t in range(n):
@@ -72,23 +77,63 @@ def _smo(
         step = min((top - residual[j]) / curvature, room_i, room_j)
         coef[i] = high[i] if step == room_i else coef[i] + step
         coef[j] = low[j] if step == room_j else coef[j] - step
+    return top, bottom, n_updates
+
+
+def _shrinking_smo(
+    gram: Floats, low: Floats, high: Floats, coef: Floats, residual: Floats, tolerance: float, budget: int
+) -> tuple[float, float, int, int]:
+    """`_smo`, in which rows that press against a bound sit out. Also returns what is left of the budget.
+
+    The budget counts updates that read all rows; one that reads a tenth of them costs a tenth.
+    """
+    n, n_updates = len(coef), 0
+    while True:
+        top, bottom, count = _smo(gram, low, high, coef, residual, tolerance, min(budget, 200 + n // 4))
+        n_updates, budget = n_updates + count, budget - count
+        if top - bottom < tolerance or budget <= 0:
+            return top, bottom, n_updates, budget
+        active = np.flatnonzero((coef > low) & (residual <= top) | (coef < high) & (residual >= bottom))
+        if 2 * len(active) < n:
+            part, rate = coef[active], n // len(active)
+            *_, count, left = _shrinking_smo(
+                gram[np.ix_(active, active)], low[active], high[active], part, residual[active],
+                max(tolerance, (top - bottom) / 10), budget * rate,
+            )  # fmt: skip
+            _subtract(gram, active, part - coef[active], residual)
+            coef[active], n_updates, budget = part, n_updates + count, left // rate
+
+
+class Dual(NamedTuple):
+    coef: Floats
+    bias: float
+    values: Floats
+    """gram @ coef + bias."""
+    violation: float
+    """Of the KKT conditions. It is below the tolerance unless the budget ran out."""
+    n_updates: int
+
+
+def solve_in_box(
+    gram: Floats, targets: Floats, low: Floats, high: Floats, start: Floats | None = None,
+    tolerance: float = 1e-3, budget: int = 200_000,
+) -> Dual:  # fmt: skip
+    """Maximise targets·c − ½cᵀKc subject to low ≤ c ≤ high and Σc = 0. `start` need not be feasible."""
+    coef, residual = np.zeros(len(targets)), np.array(targets, dtype=float)
+    if start is not None:
+        coef[:] = start
+        _make_feasible(low, high, coef)
+        support = np.flatnonzero(coef)
+        _subtract(gram, support, coef[support], residual)
+    top, bottom, n_updates, _ = _shrinking_smo(gram, low, high, coef, residual, tolerance, budget)
     bias = (top + bottom) / 2
-    for t in range(n):
-        residual[t] = signs[t] - residual[t] + bias
-    return residual, bias, max(top - bottom, 0.0)
+    return Dual(coef, bias, targets - residual + bias, max(top - bottom, 0.0), n_updates)
 
 
 def solve_dual(
     gram: Floats, signs: Floats, costs: Floats, start: Floats | None = None,
-    tolerance: float = 1e-3, max_iterations: int = 200_000,
-) -> tuple[Floats, float, Floats, float]:  # fmt: skip
-    """Maximise Σαᵢ − ½ΣΣ αᵢαⱼyᵢyⱼKᵢⱼ subject to 0 ≤ αᵢ ≤ costsᵢ and Σαᵢyᵢ = 0.
-
-    `signs` is y, and each sign needs a row of positive cost. `start` need not be feasible. Returns the
-    coefficients αᵢyᵢ, the bias, the decision values of the rows, and the largest violation of the KKT
-    conditions, which is below `tolerance` unless the iterations ran out.
-    """
-    coef = np.zeros(len(signs)) if start is None else np.array(start, dtype=float)
-    signs, costs = np.array(signs, dtype=float), np.array(costs, dtype=float)
-    values, bias, violation = _smo(gram, signs, costs, coef, tolerance, max_iterations)
-    return coef, bias, values, violation
+    tolerance: float = 1e-3, budget: int = 200_000,
+) -> Dual:  # fmt: skip
+    """The SVM: the coefficients are αᵢyᵢ with 0 ≤ αᵢ ≤ costsᵢ. Each sign needs a row of positive cost."""
+    ends = signs * costs
+    return solve_in_box(gram, signs, np.minimum(ends, 0), np.maximum(ends, 0), start, tolerance, budget)

@@ -1,19 +1,17 @@
 """The SVM that every S³VM calls: exact on a Gram matrix, or in bounded memory on explicit features."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
-from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import kernel
-from interplay.engines.core.errors import InputError
 from interplay.engines.svm.graph import Graph, neighbor_graph
-from interplay.engines.svm.kernels import BLOCK_ROWS, Expansion, Kernel, Rows
+from interplay.engines.svm.kernels import Expansion, Kernel, Rows, blocks_of
 from interplay.engines.svm.smo import solve_dual
 
 FINE, ROUGH = 1e-3, 3e-2
@@ -46,24 +44,29 @@ class Solution:
 class GramSolver:
     def __init__(self, kernel: Kernel, X: Rows) -> None:
         self.kernel, self.rows = kernel, kernel.prepare(X)
-        if not np.isfinite(row_norms(self.rows)).all():
-            raise InputError("Some features are too large to square. Remove those rows, or use scale=True.")
-        self.gram = kernel(self.rows, self.rows)
+        self.gram = kernel.gram(self.rows)
 
     @cached_property
     def graph(self) -> Graph:
         return neighbor_graph(self.gram)
 
+    def widened(self, factor: float) -> "GramSolver":
+        """With a Gaussian kernel so many times as wide, and the same neighbours."""
+        solver = copy(self)
+        solver.kernel = replace(self.kernel, gamma=self.kernel.gamma / factor**2)
+        solver.gram = solver.kernel.gram(self.rows)
+        solver.graph = replace(self.graph, isolation=1 - (1 - self.graph.isolation) ** factor**-2)
+        return solver
+
     def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
         if costs.all():
-            coef, bias, values, _ = solve_dual(self.gram, signs, costs, start, tolerance)
-            return Solution(coef, bias, values)
+            dual = solve_dual(self.gram, signs, costs, start, tolerance)
+            return Solution(dual.coef, dual.bias, dual.values)
         used, coef = np.flatnonzero(costs), np.zeros(len(costs))
         block = self.gram[used]
-        coef[used], bias, _, _ = solve_dual(
-            block.take(used, axis=1), signs[used], costs[used], None, tolerance
-        )
-        return Solution(coef, bias, coef[used] @ block + bias)
+        dual = solve_dual(block.take(used, axis=1), signs[used], costs[used], None, tolerance)
+        coef[used] = dual.coef
+        return Solution(coef, dual.bias, dual.coef @ block + dual.bias)
 
     def model(self, weights: Floats, bias: Floats) -> Expansion:
         return Expansion(self.kernel, self.rows, weights, bias)
@@ -125,14 +128,14 @@ class FeatureSolver:
             return
         by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
         self.landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]]
-        eigenvalues, eigenvectors = np.linalg.eigh(kernel(self.landmarks, self.landmarks).astype(float))
+        eigenvalues, eigenvectors = np.linalg.eigh(kernel.gram(self.landmarks).astype(float))
         kept = eigenvalues > 1e-6 * eigenvalues[-1]
         self.whitening = (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
         self.features = np.empty((X.shape[0], kept.sum()), dtype=np.float32)
 
     def fill(self, X: Rows) -> Iterator[slice]:
         """Compute the features of X, yielding each block of rows that is ready."""
-        for block in gen_batches(X.shape[0], BLOCK_ROWS):
+        for block in blocks_of(X):
             if self.whitening is not None:
                 self.features[block] = (
                     self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening

@@ -9,12 +9,15 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.special import softmax
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.svm.balance import Balance
+from interplay.engines.svm.balance import Balance, exactly
+from interplay.engines.svm.labelling import hinge
 from interplay.engines.svm.problem import Problem
-from interplay.engines.svm.solvers import GramSolver, Solution
+from interplay.engines.svm.solvers import ROUGH, GramSolver, Solution
 
 _N_COMPONENTS = 4
 _LEAK, _SLOW_LEAK = 0.015, 1e-5
+_AGREEMENT = 0.05
+"""How much of a normalised cut it is worth to get all labels right rather than none."""
 _ANY_SHARE = Balance(0.02, 0.5, 0.98)
 
 
@@ -60,10 +63,25 @@ def _propagation(problem: Problem[GramSolver], window: Balance, leak: float) -> 
     """Labels that have diffused along the neighbour graph, at the share that cuts it least; and that cut."""
     spread = problem.solver.graph.spread(problem.codes, leak)
     values = spread[problem.positive] - np.delete(spread, problem.positive, axis=0).max(axis=0)
-    cuts = problem.solver.graph.sweep(values)
-    count = _best_count(cuts, window)
-    share = problem.unlabeled[np.argsort(-values, kind="stable")[:count]].sum() / problem.n_unlabeled
+    cuts, order = problem.solver.graph.sweep(values), np.argsort(-values, kind="stable")
+    # A class may have several clusters, so among cuts that are about as clean the labels decide.
+    agreement = np.cumsum(problem.known[order])[:-1] / np.count_nonzero(problem.known)
+    count = _best_count(cuts - _AGREEMENT * agreement, window)
+    share = problem.unlabeled[order[:count]].sum() / problem.n_unlabeled
     return Start("graph", values, share, is_annealed=False, reread=smoothed), cuts[count - 1]
+
+
+def is_too_stiff(problem: Problem[GramSolver]) -> bool:
+    """Whether the graph shows a clean gap between the classes that the kernel is too wide to wind through."""
+    if problem.n_unlabeled < 2 or not problem.solver.graph.is_dense:
+        return False
+    for leak in (_SLOW_LEAK, _LEAK):
+        start, cut = _propagation(problem, _ANY_SHARE, leak)
+        signs = problem.label(start.values, exactly(start.share))
+        losses = hinge(signs * problem.train(signs, 1.0, tolerance=ROUGH).values)
+        if losses[problem.unlabeled].mean() > 0.02 + 2 * cut:  # a rough cut has losses under any kernel
+            return True
+    return False
 
 
 def _component(problem: Problem[GramSolver], rng: np.random.RandomState) -> Floats:

@@ -1,12 +1,10 @@
-"""Which rows of y are unlabelled, and cross-validation that respects them."""
+"""Which rows of y are unlabelled, and the classes of the others."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 from sklearn.utils.validation import column_or_1d
 
 from interplay.engines.core.arrays import Bools, Ints
@@ -67,26 +65,3 @@ def encode(labels: NDArray[Any], mark: object) -> tuple[NDArray[Any], Ints]:
     if len(classes) == 1:
         raise InputError(f"Only one class, “{classes[0]}”, has labelled rows. Label a row of another class.")
     return classes, codes
-
-
-class LabeledKFold(BaseCrossValidator):
-    """Stratified folds of the labelled rows. Unlabelled rows are in every training set and no test set."""
-
-    def __init__(
-        self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None, unlabeled: object = None
-    ) -> None:
-        self.n_splits = n_splits
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.unlabeled = unlabeled
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return self.n_splits
-
-    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Ints]:
-        labels = as_labels(y)
-        _, codes = encode(labels, find_mark(labels, self.unlabeled))
-        labeled = np.flatnonzero(codes != UNLABELED)
-        folds = StratifiedKFold(self.n_splits, shuffle=self.shuffle, random_state=self.random_state)
-        for _, test in folds.split(labeled, codes[labeled]):
-            yield labeled[test]

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from interplay.engines.svm import MarginSVM, NewtonTwinSVM, ProximalSVM, TwinSVM
-from interplay.engines.svm.lecture import features
+from interplay.engines.svm.lecture import features, twins
 from interplay.engines.svm.lecture.margin import Inseparable
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -80,6 +80,21 @@ def test_a_kernel_is_the_linear_method_on_its_eigenfeatures(estimator):
     truth = estimator(ridge=ridge, scale=False).fit(mapped, y).decision_function(mapped)
     ours = estimator("rbf", gamma=1.5, ridge=0.1).fit(X, y).decision_function(X)
     np.testing.assert_allclose(ours, truth, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "model", [TwinSVM(c1=0.5, c2=3.0), NewtonTwinSVM(c1=0.5, c2=3.0), ProximalSVM()], ids=str
+)
+@pytest.mark.parametrize(("kernel", "n_columns"), [("rbf", 5), ("linear", 80)])
+def test_the_gram_matrix_gives_the_planes_that_the_features_give(model, kernel, n_columns, monkeypatch):
+    X, y = make_classification(60, n_columns, weights=[0.4], flip_y=0.1, random_state=0)
+    (truth,) = model.set_params(kernel=kernel).fit(X, y).solutions_
+    monkeypatch.setattr(twins, "WATCHED_ROWS", 0)
+    (ours,) = model.fit(X, y).solutions_
+    assert ours.iterates[0].weights[:-1].sum() == pytest.approx(0, abs=1e-4)  # coefficients, not w
+    assert (ours.primal, ours.dual) == pytest.approx((truth.primal, truth.dual), rel=1e-3)
+    np.testing.assert_allclose(ours.decision(X), truth.decision(X), atol=0.01 * truth.decision(X).std())
+    np.testing.assert_allclose(ours.per_row(y), truth.per_row(y), atol=0.02)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

@@ -7,10 +7,11 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_digits, make_blobs, make_classification, make_moons
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 from benchmarks.bench_s3vm_speed import plain_algorithm_2, sparse_set
-from benchmarks.s3vm_tasks import TABLE_2_2
+from benchmarks.s3vm_tasks import AWKWARD, TABLE_2_2
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import gaussians, hide_labels
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LagrangeanS3VM, S3VMLight
@@ -30,6 +31,20 @@ def test_two_labels_separate_the_moons(r, seed):
     hidden = hide_labels(y, 2, seed)
     assert LagrangeanS3VM(r).fit(X, hidden).score(X, y) > 0.99
     assert LagrangeanS3VM(unlabeled_weight=0).fit(X, hidden).score(X, y) < 0.95
+
+
+@pytest.mark.parametrize("name", ["two spirals", "moons, each row six times", "WDBC with 60 rare categories"])
+def test_awkward_shapes(name):
+    (task,) = [task for task in AWKWARD if task.name == name]
+    scores = [LagrangeanS3VM().fit(s.X, s.y).score(s.X_test, s.y_test) for s in map(task.split, range(3))]
+    assert np.mean(scores) > 0.9
+
+
+def test_width_multiplies_the_narrowed_kernel_and_a_given_gamma_stands():
+    split = AWKWARD[0].split(0)
+    settings = [{"search": "single"}, {}, {"width": 2.0}, {"gamma": 0.01}]
+    plain, narrowed, wider, given = (LagrangeanS3VM(**each).fit(split.X, split.y).gamma_ for each in settings)
+    assert (narrowed, wider, given) == pytest.approx((16 * plain, 4 * plain, 0.01))
 
 
 def test_the_labels_choose_between_two_gaps():
@@ -81,8 +96,12 @@ def test_thesis_is_algorithm_2(labelling):
 
 def test_thesis_cross_validates_c_only_with_more_than_ten_labels():
     X, y = load_digits(n_class=2, return_X_y=True)
-    assert LagrangeanS3VM.thesis().fit(X / 40, hide_labels(y, 10)).C_ == 1
-    assert LagrangeanS3VM.thesis().fit(X / 40, hide_labels(y, 21, seed=1)).C_ > 1
+    X, hidden = X / 40, hide_labels(y, 21, seed=1)
+    rows = np.concatenate([np.flatnonzero(hidden == label) for label in (0, 1)])
+    grid, folds = {"C": [1, 2, 4, 8, 16, 32]}, PredefinedSplit(np.arange(21) % 3)
+    best = GridSearchCV(SVC(gamma=1 / 64), grid, cv=folds).fit(X[rows], y[rows]).best_params_["C"]
+    assert LagrangeanS3VM.thesis().fit(X, hidden).C_ == best > 1
+    assert LagrangeanS3VM.thesis().fit(X, hide_labels(y, 10)).C_ == 1
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
@@ -101,11 +120,12 @@ def test_without_unlabelled_rows_or_their_weight_it_is_a_plain_svm(kernel):
 
 
 @pytest.mark.parametrize("estimator", [LagrangeanS3VM, LagrangeanS3VM.thesis, S3VMLight, QNS3VM])
-@pytest.mark.parametrize(("r", "n_positive"), [(0.3, 28), (0.81, 76), ((0.5, 0.6), 47), (0.001, 0)])
-def test_transduction_meets_the_balance(estimator, r, n_positive):
+@pytest.mark.parametrize(
+    ("r", "low", "high"), [(0.3, 28, 28), (0.81, 76, 76), ((0.5, 0.6), 47, 56), (0.001, 0, 0)]
+)
+def test_transduction_meets_the_balance(estimator, r, low, high):
     X, hidden, _ = blobs()
     model = estimator(r).fit(X.round(), hidden)  # rounding ties many rows
-    low, high = (n_positive, n_positive) if np.isscalar(r) else (47, 56)
     assert low <= model.transduction_[model.unlabeled_].sum() <= high
     assert (model.transduction_ == hidden)[~model.unlabeled_].all()
 

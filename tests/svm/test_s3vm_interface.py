@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels, load_classification
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LabeledKFold, LagrangeanS3VM, S3VMLight
+from interplay.engines.svm.kernels import fit_kernel
 
 X, CODES = make_blobs([40, 20], centers=[[0, 0], [8, 0]], random_state=0)
 HIDDEN = hide_labels(CODES, 12)
@@ -77,6 +78,7 @@ def test_r_names_a_class(r):
         ({"r": {0: 0.5, 1: 0.7}}, X, HIDDEN, "add up to 1.2"),
         ({"r": 0.5}, X, np.arange(60) % 4 - 1, "With 3 classes"),
         ({"gamma": 1.0}, X * 1e25, HIDDEN, "too large"),
+        ({}, np.where(X > 9, 1e308, X), HIDDEN, "too large"),
         ({"C": 0}, X, HIDDEN, "'C' parameter"),
         ({"annealing": (1, 0.5)}, X, HIDDEN, "must rise"),
     ],
@@ -104,6 +106,11 @@ def test_units_do_not_matter(units):
 
 def test_one_placeholder_does_not_blind_the_kernel():
     assert LagrangeanS3VM().fit(np.vstack([X, [999999, 999999]]), [*HIDDEN, None]).score(X, CODES) == 1
+
+
+def test_a_column_of_rare_large_amounts_is_scaled_too():
+    amounts = np.where(np.arange(60) < 2, np.arange(60) * 1000 + 5000, 0)
+    assert fit_kernel(np.c_[X, amounts]).scale[-1] == pytest.approx(amounts.std())
 
 
 def test_grid_search_folds_the_labelled_rows_only():

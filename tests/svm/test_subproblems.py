@@ -30,18 +30,27 @@ def test_smo_agrees_with_libsvm(warm):
     X, y = make_classification(200, flip_y=0.1, random_state=0)
     gram, signs, costs = rbf_kernel(X).astype(np.float32), 2.0 * y - 1, np.linspace(0.1, 5, 200)
     start = np.random.default_rng(1).normal(0, 3, 200) if warm else None
-    coef, _, values, violation = solve_dual(gram, signs, costs, start, tolerance=1e-6)
+    coef, _, values, violation, _ = solve_dual(gram, signs, costs, start, tolerance=1e-6)
     svc = SVC(kernel="precomputed", tol=1e-6).fit(gram, signs, sample_weight=costs)
     assert values == pytest.approx(svc.decision_function(gram), abs=1e-4)
     assert violation < 1e-6
     assert coef.sum() == pytest.approx(0, abs=1e-9)
 
 
+def test_smo_stays_exact_when_most_rows_sit_out():
+    X, y = make_classification(400, 6, flip_y=0.2, random_state=0)
+    dual = solve_dual(X @ X.T, 2.0 * y - 1, np.full(400, 5.0), tolerance=1e-6)
+    assert dual.n_updates > 2000
+    assert dual.values == pytest.approx(
+        SVC(kernel="linear", C=5, tol=1e-6).fit(X, y).decision_function(X), abs=1e-3
+    )
+
+
 def test_kernel_survives_a_large_offset():
-    X = np.random.default_rng(0).normal(size=(30, 3))
+    X = np.random.default_rng(0).normal(size=(101, 3))
     kernel = fit_kernel(X + 1e9, gamma=0.4)
     rows = kernel.prepare(X + 1e9)
-    assert kernel(rows, rows) == pytest.approx(rbf_kernel(X, gamma=0.4), abs=1e-5)
+    assert kernel.gram(rows) == pytest.approx(rbf_kernel(X, gamma=0.4), abs=1e-5)
     assert kernel(rows[:5], rows) == pytest.approx(rbf_kernel(X[:5], X, gamma=0.4), abs=1e-5)
 
 

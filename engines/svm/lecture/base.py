@@ -2,30 +2,30 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from itertools import combinations
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.extmath import safe_sparse_dot
+from sklearn.utils._param_validation import StrOptions
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.runs import StopReason
-from interplay.engines.svm.classifier import StreamingClassifier
+from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier
 from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel
 from interplay.engines.svm.lecture.snapshots import LectureSnapshot
 
-POSITIVE = Interval(Real, 0, None, closed="neither")
+MAX_GRAM_ROWS = 10_000
+WATCHED_ROWS = 300
+"""Up to this size the solvers take the small steps that a class can follow; past it, the quickest ones."""
 _SAMPLE_ROWS = 500
 
 
-class PairwiseSVM(Drawable, StreamingClassifier):
+class PairwiseSVM(Drawable, StreamingClassifier[LectureSnapshot]):
     """A supervised SVM for two classes, applied to each pair of them. Rows labelled NaN or None are skipped.
 
     Parameters
@@ -61,7 +61,7 @@ class PairwiseSVM(Drawable, StreamingClassifier):
     ) -> Iterator[LectureSnapshot]:
         """Solve for prepared rows, of which the first `n_first` are of the first class."""
 
-    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[LectureSnapshot]:
+    def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[LectureSnapshot, None, None]:
         X, classes, codes, mark = self._check(X, y, np.nan)
         kernel = fit_kernel(X, self.kernel, self.gamma, scale=self.scale)
         rows = kernel.prepare(X)
@@ -71,7 +71,7 @@ class PairwiseSVM(Drawable, StreamingClassifier):
             both = np.concatenate([members[first], members[second]])
             for snapshot in self._solve(kernel, rows[both], len(members[first]), (first, second)):
                 yield replace(snapshot, progress=(done + snapshot.progress) / len(pairs))
-            solutions.append(snapshot)
+            solutions.append(replace(snapshot, planes=snapshot.planes.compact()))
         self.classes_, self.solutions_, self._mark = classes, solutions, mark
         self.n_iter_ = max(1, *(iterate.iteration for solution in solutions for iterate in solution.iterates))
         self.sample_ = [solutions[0].planes(X[own[:: 1 + len(own) // _SAMPLE_ROWS]]) for own in members[:2]]
@@ -98,7 +98,7 @@ class PairwiseSVM(Drawable, StreamingClassifier):
         kernel = planes[0].kernel
         if kernel.name != "linear":
             raise AttributeError("Only the linear kernel has coef_ and intercept_.")
-        w = np.vstack([safe_sparse_dot(plane.coef.T, plane.rows) for plane in planes])
+        w = np.vstack([plane.rows for plane in planes])
         return w if kernel.scale is None else w / kernel.scale
 
     @property

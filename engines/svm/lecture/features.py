@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
-from sklearn.utils import gen_batches
-from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.svm.kernels import BLOCK_ROWS, Expansion, Kernel, Rows
+from interplay.engines.svm.kernels import Expansion, Kernel, Rows, blocks_of
 
 MAX_FEATURES = 1500
 
@@ -24,12 +22,6 @@ class Features:
     factor: Floats | None = None
     """The Cholesky factor of their Gram matrix."""
 
-    @property
-    def mean_square(self) -> float:
-        """The mean ‖φ(x)‖², held near the median so that one wild cell does not decide it."""
-        squares = row_norms(self.matrix[:, :-1], squared=True)
-        return float(min(squares.mean(), 10 * np.median(squares) or np.inf)) or 1.0
-
     def planes(self, weights: Floats) -> Expansion:
         """The functions w·φ(x) + b, from a column (w, b) for each."""
         w, bias = weights[:-1], weights[-1]
@@ -40,21 +32,26 @@ class Features:
         )
 
 
+def is_explicit(kernel: Kernel, rows: Rows) -> bool:
+    """Whether the columns themselves serve as features."""
+    return kernel.name == "linear" and rows.shape[1] <= min(rows.shape[0], MAX_FEATURES)
+
+
 def make_features(kernel: Kernel, rows: Rows) -> Features:
     """Features of prepared rows: exact up to `MAX_FEATURES` rows, beyond that spanned by a sample."""
     n_rows, n_columns = rows.shape
-    if kernel.name == "linear" and n_columns <= min(n_rows, MAX_FEATURES):
+    if is_explicit(kernel, rows):
         matrix = np.empty((n_rows, n_columns + 1))
         matrix[:, :-1], matrix[:, -1] = rows.toarray() if sparse.issparse(rows) else rows, 1
         return Features(kernel, matrix)
     rows = rows.astype(float)
     sample = rows[np.linspace(0, n_rows - 1, min(n_rows, MAX_FEATURES)).round().astype(int)]
-    gram = kernel(sample, sample)
+    gram = kernel.gram(sample)
     gram[np.diag_indices_from(gram)] += 1e-100  # rows that are all alike still give one feature
     # Pivoting stops at the numerical rank, which in few dimensions is far below the number of rows.
     factor, pivots, rank, _ = lapack.dpstrf(gram, tol=1e-9 * gram.max(), lower=True)
     landmarks, factor = sample[pivots[:rank] - 1], np.tril(factor[:rank, :rank])
     matrix = np.ones((n_rows, rank + 1))
-    for block in gen_batches(n_rows, BLOCK_ROWS):
+    for block in blocks_of(rows):
         matrix[block, :-1] = solve_triangular(factor, kernel(rows[block], landmarks).T, lower=True).T
     return Features(kernel, matrix, landmarks, factor)

@@ -11,14 +11,13 @@ from sklearn.utils._param_validation import Interval
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.svm.kernels import Expansion, Kernel, Rows
-from interplay.engines.svm.lecture.base import PairwiseSVM
+from interplay.engines.svm.lecture.base import MAX_GRAM_ROWS, WATCHED_ROWS, PairwiseSVM
 from interplay.engines.svm.lecture.features import make_features
 from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot, hinge_residuals
 from interplay.engines.svm.smo import solve_dual
 
-MAX_ROWS = 10_000
 _TOLERANCE = 1e-7
-_MAX_UPDATES = 5_000_000
+_MAX_UPDATES = 5_000_000  # of those that read all rows
 _WORK_PER_CALL = 5_000_000  # rows × updates
 _PATIENCE = 30  # updates before asking whether a hard margin exists
 
@@ -62,35 +61,34 @@ class MarginSVM(PairwiseSVM):
         self, kernel: Kernel, rows: Rows, n_first: int, pair: tuple[int, int]
     ) -> Iterator[LectureSnapshot]:
         n_rows, rows = rows.shape[0], rows.astype(float)
-        if n_rows > MAX_ROWS:
+        if n_rows > MAX_GRAM_ROWS:
             raise InputError(
-                f"MarginSVM takes {MAX_ROWS:,} rows of two classes, not {n_rows:,}. Try NewtonTwinSVM."
+                f"MarginSVM takes {MAX_GRAM_ROWS:,} rows of two classes, not {n_rows:,}. Try NewtonTwinSVM."
             )
-        gram, signs = kernel(rows, rows), np.where(np.arange(n_rows) < n_first, -1.0, 1.0)
+        gram, signs = kernel.gram(rows), np.where(np.arange(n_rows) < n_first, -1.0, 1.0)
         costs, coef = np.full(n_rows, float(self.C)), np.zeros(n_rows)
-        n_updates = batch = 0
+        n_updates = spent = batch = 0
         is_feasible = math.isfinite(self.C)
-        while n_updates < _MAX_UPDATES:
-            coef, bias, values, violation = solve_dual(gram, signs, costs, coef, _TOLERANCE, batch)
-            n_updates += batch
+        while spent < _MAX_UPDATES:
+            coef, bias, values, violation, count = solve_dual(gram, signs, costs, coef, _TOLERANCE, batch)
+            n_updates, spent = n_updates + count, spent + batch
             squared_norm = abs(float(coef @ (values - bias)))
             yield LectureSnapshot(
                 step="update" if batch else "start", progress=1 - 0.98**n_updates, pair=pair, moved=0,
                 iterates=(self._describe(n_updates, coef, bias, signs * values, squared_norm),),
-                planes=Expansion(kernel, rows, coef[:, None], np.array([bias])).compact(),
-                norms=np.sqrt([squared_norm]),
+                planes=Expansion(kernel, rows, coef[:, None], np.array([bias])),
             )  # fmt: skip
             if violation < _TOLERANCE:
                 return
-            if (
-                not is_feasible
-                and n_updates >= _PATIENCE
-                and not (is_feasible := _is_separable(kernel, rows, signs))
-            ):
-                raise Inseparable(
-                    "No hard margin exists: no plane separates the classes. Give C a finite value."
-                )
-            batch = min(1 + n_updates // 3, _WORK_PER_CALL // n_rows)  # single updates first, to be watched
+            if not is_feasible and n_updates >= _PATIENCE:
+                is_feasible = _is_separable(kernel, rows, signs)
+                if not is_feasible:
+                    raise Inseparable(
+                        "No hard margin exists: no plane separates the classes. Give C a finite value."
+                    )
+            batch = max(n_rows, _WORK_PER_CALL // n_rows)
+            if n_rows <= WATCHED_ROWS:
+                batch = min(batch, 1 + n_updates // 3)
 
     def _describe(
         self, n_updates: int, coef: Floats, bias: float, margins: Floats, squared_norm: float
@@ -99,5 +97,5 @@ class MarginSVM(PairwiseSVM):
         primal = squared_norm / 2 + (self.C * slacks.sum() if math.isfinite(self.C) else 0.0)
         # w = Σαᵢyᵢxᵢ holds by construction, which leaves ∂L/∂b = Σαᵢyᵢ.
         residuals = hinge_residuals(abs(coef.sum()), alpha, margins, self.C)
-        dual = alpha.sum() - squared_norm / 2
-        return Iterate("update", n_updates, np.append(coef, bias), alpha, slacks, primal, dual, residuals)
+        weights, norm, dual = np.append(coef, bias), math.sqrt(squared_norm), alpha.sum() - squared_norm / 2
+        return Iterate("update", n_updates, weights, norm, alpha, slacks, primal, dual, residuals)

@@ -3,15 +3,16 @@
 H = [A e] holds the plane's own rows and G = [B e] the others, so that u = (w, b) gives Hu and Gu.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, eigh
+from scipy.linalg import eigh, lapack
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
+from interplay.engines.core.errors import InputError
 from interplay.engines.svm.lecture.snapshots import Iterate, Residuals, hinge_residuals
 
 _MAX_ITERATIONS = 500
@@ -29,8 +30,16 @@ class PlaneProblem:
     """GᵀG."""
 
 
-def _solver(matrix: Floats) -> partial[Floats]:
-    return partial(cho_solve, cho_factor(matrix, check_finite=False), check_finite=False)
+def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
+    # On a small table, scipy.linalg.cho_solve spends longer on its arguments than a Newton step takes.
+    factor, failed = lapack.dpotrf(matrix)
+    if failed:
+        raise InputError("The columns depend on each other too closely for this ridge. Use a larger one.")
+    return lambda right: lapack.dpotrs(factor, right)[0]
+
+
+def _norm(u: Floats) -> float:
+    return math.sqrt(u[:-1] @ u[:-1])
 
 
 def proximal_plane(problem: PlaneProblem) -> Iterator[Iterate]:
@@ -41,7 +50,7 @@ def proximal_plane(problem: PlaneProblem) -> Iterator[Iterate]:
     u = vectors[:, 0] / np.sqrt(inverse)
     residuals = Residuals(np.abs(near @ u - far @ u / inverse).max(), abs(u @ far @ u - 1), 0.0, 0.0)
     none = np.zeros(len(problem.others))
-    yield Iterate("eigenvector", 0, u, none, none, u @ near @ u, 1 / inverse, residuals)
+    yield Iterate("eigenvector", 0, u, _norm(u), none, none, u @ near @ u, 1 / inverse, residuals)
 
 
 def twin_plane(problem: PlaneProblem, cost: float) -> Iterator[Iterate]:
@@ -61,9 +70,8 @@ def twin_plane(problem: PlaneProblem, cost: float) -> Iterator[Iterate]:
         slacks = np.maximum(1 - margins, 0)
         primal, dual = energy + cost * slacks.sum(), alpha.sum() - energy
         residuals = hinge_residuals(np.abs(near @ u + alpha @ G).max(), alpha, margins, cost)
-        yield Iterate(
-            "interior" if iteration else "start", iteration, u, alpha, slacks, primal, dual, residuals, length
-        )
+        step = "interior" if iteration else "start"
+        yield Iterate(step, iteration, u, _norm(u), alpha, slacks, primal, dual, residuals, length)
         # Past the second test, rounding alone keeps the gap open.
         if (
             min(primal - dual, 100 * np.vdot(bounded, prices)) <= 1e-7 * primal
@@ -104,47 +112,47 @@ def newton_plane(problem: PlaneProblem, cost: float) -> Iterator[Iterate]:
     near, G = problem.scatter, problem.others
     solve_near = _solver(near)
 
-    def g(u: Floats, values: Floats) -> float:
+    def evaluate(iteration: int, u: Floats, values: Floats, length: float | None) -> tuple[Iterate, Floats]:
+        """The state at u, where Gu is `values`, and ∇g."""
         slacks = np.maximum(1 + values, 0)
-        return float(u @ near @ u + cost * slacks @ slacks)
-
-    def report(step: str, u: Floats, values: Floats, length: float | None) -> tuple[Iterate, Floats]:
-        slacks = np.maximum(1 + values, 0)
-        alpha = 2 * cost * slacks
+        alpha, pull, penalty = 2 * cost * slacks, near @ u, cost * (slacks @ slacks)
         push = alpha @ G
-        gradient = 2 * near @ u + push
-        dual = alpha.sum() - push @ solve_near(push) / 4 - cost * slacks @ slacks
+        gradient = 2 * pull + push
+        primal, dual = u @ pull + penalty, alpha.sum() - push @ solve_near(push) / 4 - penalty
         residuals = Residuals(np.abs(gradient).max(), 0.0, 0.0, 0.0)  # the last three hold by the choice of α
-        return Iterate(step, iteration, u, alpha, slacks, g(u, values), dual, residuals, length), gradient
+        step = "move" if iteration else "start"
+        return Iterate(step, iteration, u, _norm(u), alpha, slacks, primal, dual, residuals, length), gradient
 
-    u, values, iteration = np.zeros(len(near)), np.zeros(len(G)), 0
-    active, active_scatter = np.ones(len(G), dtype=bool), problem.others_scatter
-    state, gradient = report("start", u, values, None)
+    values, active, active_scatter = np.zeros(len(G)), np.ones(len(G), dtype=bool), problem.others_scatter
+    state, gradient = evaluate(0, np.zeros(len(near)), values, None)
     yield state
-    for iteration in range(1, _MAX_ITERATIONS + 1):  # noqa: B007 (report reads it)
-        active_scatter, active = _rescatter(G, active_scatter, active, values > -1), values > -1
-        direction = -_solver(near + cost * active_scatter)(gradient) / 2
+    for iteration in range(1, _MAX_ITERATIONS + 1):
+        direction = _solver(near + cost * active_scatter)(gradient) / -2
         promise = -gradient @ direction
         if promise <= 1e-12 * state.primal:
             return
         change, length = G @ direction, 1.0
-        while (
-            state.primal - g(u + length * direction, values + length * change)
-            < length * _SUFFICIENT * promise
-        ):
+        while True:
+            u, moved = state.weights + length * direction, values + length * change
+            trial, gradient = evaluate(iteration, u, moved, length)
+            if state.primal - trial.primal >= length * _SUFFICIENT * promise:
+                break
             if length < 1e-12:
                 return
-            yield report("shrink", u + length * direction, values + length * change, length)[0]
+            yield replace(trial, step="shrink")
             length *= _SHRINK
-        u, values = u + length * direction, values + length * change
-        state, gradient = report("move", u, values, length)
-        yield state
+        yield (state := trial)
+        values, before, active = moved, active, state.slacks > 0
+        if length == 1 and np.array_equal(active, before):  # g was one quadratic all along the step
+            return
+        active_scatter = _rescatter(G, active_scatter, before, active)
 
 
-def _rescatter(G: Floats, scatter: Floats, before: np.ndarray, now: np.ndarray) -> Floats:
+def _rescatter(G: Floats, scatter: Floats, before: Bools, now: Bools) -> Floats:
     """GᵀG over the rows that have slack now. Near the optimum few rows change, and only those are read."""
-    if np.count_nonzero(before != now) >= np.count_nonzero(now):
+    changed = (before != now).nonzero()[0]
+    if 2 * len(changed) >= np.count_nonzero(now):
         rows = G[now]
         return rows.T @ rows
-    entered, left = G[now & ~before], G[before & ~now]
-    return scatter + entered.T @ entered - left.T @ left
+    rows = G[changed]
+    return scatter + (rows.T * np.where(now[changed], 1.0, -1.0)) @ rows

@@ -41,7 +41,9 @@ class Iterate:
     step: str
     iteration: int
     weights: Floats
-    """(w, b) on the features; for `MarginSVM`, the coefficients αᵢyᵢ and b."""
+    """(w, b) on the features; on a Gram matrix, a coefficient for each row, and b."""
+    norm: float
+    """‖w‖."""
     multipliers: Floats
     slacks: Floats
     primal: float
@@ -61,8 +63,10 @@ class LectureSnapshot(Snapshot):
     """The plane that the step changed."""
     planes: Expansion
     """w·x + b of each plane."""
-    norms: Floats
-    """‖w‖ of each plane."""
+
+    @property
+    def norms(self) -> Floats:
+        return np.array([iterate.norm for iterate in self.iterates])
 
     @property
     def primal(self) -> float:

@@ -1,19 +1,56 @@
 """The SVMs with a plane for each class, which give a row the class of the nearer plane."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.extmath import row_norms
 
-from interplay.engines.svm.kernels import Kernel, Rows
-from interplay.engines.svm.lecture.base import POSITIVE, PairwiseSVM
-from interplay.engines.svm.lecture.features import make_features
+from interplay.engines.core.arrays import Floats
+from interplay.engines.svm.classifier import POSITIVE
+from interplay.engines.svm.kernels import Expansion, Kernel, Rows
+from interplay.engines.svm.lecture.base import MAX_GRAM_ROWS, WATCHED_ROWS, PairwiseSVM
+from interplay.engines.svm.lecture.features import is_explicit, make_features
+from interplay.engines.svm.lecture.gram_planes import GramProblem, proximal_plane_on_gram, twin_plane_on_gram
 from interplay.engines.svm.lecture.planes import PlaneProblem, newton_plane, proximal_plane, twin_plane
 from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot
 
 _RIDGES = {"linear": 0.3, "rbf": 0.5}
+_Posed = tuple[Sequence[PlaneProblem | GramProblem], Callable[[Floats], Expansion]]
+"""Each plane's problem, and what makes functions of their columns of weights."""
+
+
+def _mean_square(kernel: Kernel, rows: Rows) -> float:
+    """The mean ‖φ(x)‖², held near the median so that one wild cell does not decide it."""
+    if kernel.name == "rbf":
+        return 1.0
+    squares = row_norms(rows, squared=True).astype(float)
+    return float(min(squares.mean(), 10 * np.median(squares) or np.inf)) or 1.0
+
+
+def _suits_gram(kernel: Kernel, rows: Rows, ridge_per_cost: float) -> bool:
+    """Few columns give few features, even Gaussian ones; and a weak ridge stalls the updates in pairs."""
+    n_rows, n_columns = rows.shape
+    has_many_features = n_columns > 3 and not is_explicit(kernel, rows)
+    return WATCHED_ROWS < n_rows <= MAX_GRAM_ROWS and has_many_features and ridge_per_cost >= 0.01
+
+
+def _on_features(kernel: Kernel, rows: Rows, sides: tuple[slice, slice], ridge: float) -> _Posed:
+    features = make_features(kernel, rows)
+    parts = [features.matrix[side] for side in sides]
+    scatters = [part.T @ part for part in parts]
+    penalty = ridge * np.eye(len(scatters[0]))
+    penalty[-1, -1] = 0
+    problems = [PlaneProblem(scatters[own] + penalty, parts[1 - own], scatters[1 - own]) for own in (0, 1)]
+    return problems, features.planes
+
+
+def _on_gram(kernel: Kernel, rows: Rows, sides: tuple[slice, slice], ridge: float) -> _Posed:
+    gram = kernel.gram(rows)
+    problems = [GramProblem(gram, ridge, sides[own], sides[1 - own]) for own in (0, 1)]
+    return problems, lambda weights: Expansion(kernel, rows, weights[:-1], weights[-1])
 
 
 class NonparallelSVM(PairwiseSVM):
@@ -24,30 +61,30 @@ class NonparallelSVM(PairwiseSVM):
         "ridge": [POSITIVE, StrOptions({"auto"})]
     }
 
+    @property
+    def _costs(self) -> tuple[float, float]:
+        """What the other class weighs against a plane's own, for each plane."""
+        return 1.0, 1.0
+
     @abstractmethod
-    def _lay_plane(self, problem: PlaneProblem, own: int) -> Iterator[Iterate]:
+    def _lay_plane(self, problem: PlaneProblem | GramProblem, own: int) -> Iterator[Iterate]:
         """Solve for the plane of the pair's first class (0) or second (1)."""
 
     def _solve(
         self, kernel: Kernel, rows: Rows, n_first: int, pair: tuple[int, int]
     ) -> Iterator[LectureSnapshot]:
-        features = make_features(kernel, rows)
-        parts = np.split(features.matrix, [n_first])
-        scatters = [part.T @ part for part in parts]
-        ridge = (_RIDGES[kernel.name] if self.ridge == "auto" else float(self.ridge)) * features.mean_square
-        penalty = np.diag(np.append(np.full(len(scatters[0]) - 1, ridge), 0))
-        streams = [
-            self._lay_plane(PlaneProblem(scatters[own] + penalty, parts[1 - own], scatters[1 - own]), own)
-            for own in (0, 1)
-        ]
+        ridge = _RIDGES[kernel.name] if self.ridge == "auto" else float(self.ridge)
+        sides = slice(0, n_first), slice(n_first, rows.shape[0])
+        pose = _on_gram if _suits_gram(kernel, rows, ridge / max(1, *self._costs)) else _on_features
+        problems, planes = pose(kernel, rows, sides, ridge * _mean_square(kernel, rows))
+        streams = [self._lay_plane(problem, own) for own, problem in enumerate(problems)]
         iterates = [next(stream) for stream in streams]
 
         def snapshot(moved: int) -> LectureSnapshot:
-            weights = np.column_stack([iterate.weights for iterate in iterates])
             return LectureSnapshot(
                 step=iterates[moved].step, progress=(moved + 1 - 0.8 ** iterates[moved].iteration) / 2,
-                pair=pair, iterates=tuple(iterates), moved=moved, planes=features.planes(weights),
-                norms=np.linalg.norm(weights[:-1], axis=0),
+                pair=pair, iterates=tuple(iterates), moved=moved,
+                planes=planes(np.array([iterate.weights for iterate in iterates]).T),
             )  # fmt: skip
 
         yield snapshot(0)
@@ -68,7 +105,9 @@ class ProximalSVM(NonparallelSVM):
         self.ridge = ridge
         self.scale = scale
 
-    def _lay_plane(self, problem: PlaneProblem, own: int) -> Iterator[Iterate]:
+    def _lay_plane(self, problem: PlaneProblem | GramProblem, own: int) -> Iterator[Iterate]:
+        if isinstance(problem, GramProblem):
+            return proximal_plane_on_gram(problem)
         return proximal_plane(problem)
 
 
@@ -79,6 +118,7 @@ class TwinSVM(NonparallelSVM):
     """
 
     _parameter_constraints = NonparallelSVM._parameter_constraints | {"c1": [POSITIVE], "c2": [POSITIVE]}
+    _squares_slacks = False
 
     def __init__(
         self, kernel: str = "linear", *, c1: float = 1.0, c2: float = 1.0, gamma: float | str = "auto",
@@ -91,12 +131,18 @@ class TwinSVM(NonparallelSVM):
         self.ridge = ridge
         self.scale = scale
 
-    def _lay_plane(self, problem: PlaneProblem, own: int) -> Iterator[Iterate]:
-        return twin_plane(problem, float((self.c1, self.c2)[own]))
+    @property
+    def _costs(self) -> tuple[float, float]:
+        return float(self.c1), float(self.c2)
+
+    def _lay_plane(self, problem: PlaneProblem | GramProblem, own: int) -> Iterator[Iterate]:
+        cost = self._costs[own]
+        if isinstance(problem, GramProblem):
+            return twin_plane_on_gram(problem, cost, self._squares_slacks)
+        return newton_plane(problem, cost) if self._squares_slacks else twin_plane(problem, cost)
 
 
 class NewtonTwinSVM(TwinSVM):
     """The twin SVM with squared slacks, which makes each plane's problem unconstrained."""
 
-    def _lay_plane(self, problem: PlaneProblem, own: int) -> Iterator[Iterate]:
-        return newton_plane(problem, float((self.c1, self.c2)[own]))
+    _squares_slacks = True

@@ -1,0 +1,33 @@
+"""Cross-validation that respects unlabelled rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
+
+from interplay.engines.core.arrays import Ints
+from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark
+
+
+class LabeledKFold(BaseCrossValidator):
+    """Stratified folds of the labelled rows. Unlabelled rows are in every training set and no test set."""
+
+    def __init__(
+        self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None, unlabeled: object = None
+    ) -> None:
+        self.n_splits = n_splits
+        self.shuffle = shuffle
+        self.random_state = random_state
+        self.unlabeled = unlabeled
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Ints]:
+        labels = as_labels(y)
+        _, codes = encode(labels, find_mark(labels, self.unlabeled))
+        labeled = np.flatnonzero(codes != UNLABELED)
+        folds = StratifiedKFold(self.n_splits, shuffle=self.shuffle, random_state=self.random_state)
+        for _, test in folds.split(labeled, codes[labeled]):
+            yield labeled[test]
