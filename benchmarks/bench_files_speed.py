@@ -1,51 +1,124 @@
-"""Files: time and memory by size"""
+"""Files: reading and writing tables"""
 
 import io
-import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.io import arff
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from benchmarks.harness import Bench, Table, cpu_seconds
+from benchmarks.harness import Bench, Table, cpu_seconds, verdict
 from interplay.engines.data import open_table, prepare_table, table_bytes
 
 
-def make_csv(megabytes: int) -> bytes:
+def numbers(n_rows: int, n_columns: int = 23) -> pd.DataFrame:
     rng = np.random.default_rng(0)
-    block = pd.DataFrame(rng.normal(size=(5000, 23)).round(5)).add_prefix("x")
-    header, rows = (
-        block.assign(label=rng.choice(["sick", "well", ""], 5000)).to_csv(index=False).split("\n", 1)
-    )
-    return (header + "\n" + rows * megabytes).encode()
+    frame = pd.DataFrame(rng.normal(size=(n_rows, n_columns)).round(5)).add_prefix("x")
+    return frame.assign(label=rng.choice(["sick", "well"], n_rows))
 
 
-def measure(megabytes: int) -> list[float]:
-    data = make_csv(megabytes)
-    tracemalloc.start()
-    table = open_table(data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return [
-        len(data) / 1e6,
-        cpu_seconds(pd.read_csv, io.BytesIO(data)),
-        cpu_seconds(open_table, data),
-        cpu_seconds(prepare_table, table.frame, "label", "classify"),
-        cpu_seconds(table_bytes, table),
-        peak / len(data),
-    ]
+def sentences(n_rows: int) -> pd.DataFrame:
+    rng, words = np.random.default_rng(0), np.array(["café", "well,", *(f"word{i}" for i in range(3000))])
+    texts = {f"text {n}": list(map(" ".join, rng.choice(words, (n_rows, n)))) for n in (1, 2, 5, 12)}
+    return numbers(n_rows, 2).assign(**texts)
+
+
+def as_csv(frame: pd.DataFrame, repeats: int, **dialect: str) -> bytes:
+    header, rows = frame.to_csv(index=False, **dialect).split("\n", 1)
+    return f"{header}\n{rows * repeats}".encode()
+
+
+def as_arff(frame: pd.DataFrame, repeats: int) -> bytes:
+    columns = "".join(f"@attribute {name} numeric\n" for name in frame.columns[:-1])
+    rows = frame.to_csv(index=False, header=False) * repeats
+    return f"@relation r\n{columns}@attribute label {{sick,well}}\n@data\n{rows}".encode()
+
+
+def as_libsvm(n_rows: int, n_columns: int) -> bytes:
+    matrix = sparse.random(n_rows, n_columns, 50 / n_columns, "csr", rng=np.random.default_rng(0))
+    dump_svmlight_file(matrix, np.arange(n_rows) % 2, file := io.BytesIO(), zero_based=False)
+    return file.getvalue()
+
+
+GERMAN = {"sep": ";", "decimal": ","}
+CSV = ".csv", pd.read_csv, pd.DataFrame.to_csv
+# By name: the file at a scale, the export's suffix, and the peer's reader and writer.
+CASES: dict[str, tuple[Callable[[int], bytes], str, Callable[..., Any], Callable[..., Any] | None]] = {
+    "CSV, small": (lambda _: as_csv(numbers(500), 1), *CSV),
+    "CSV, numbers": (lambda scale: as_csv(numbers(5000), scale**2), *CSV),
+    "CSV, decimal commas": (
+        lambda scale: as_csv(numbers(5000), scale, **GERMAN),
+        ".csv",
+        partial(pd.read_csv, **GERMAN),
+        partial(pd.DataFrame.to_csv, **GERMAN),
+    ),
+    "CSV, text": (lambda scale: as_csv(sentences(5000), 3 * scale), *CSV),
+    "CSV, wide": (lambda scale: as_csv(numbers(100, 500 * scale), 1), *CSV),
+    "Excel": (
+        lambda scale: table_bytes(numbers(500 * scale), "a.xlsx"),
+        ".xlsx",
+        partial(pd.read_excel, engine="calamine"),
+        pd.DataFrame.to_excel,
+    ),
+    "ARFF": (
+        lambda scale: as_arff(numbers(5000), scale),
+        ".csv",
+        lambda file: arff.loadarff(io.TextIOWrapper(file)),
+        None,
+    ),
+    "LIBSVM": (lambda scale: as_libsvm(1000 * scale, 2000 * scale), ".csv", load_svmlight_file, None),
+}
+
+
+def measure(name: str, scale: int) -> dict[str, float]:
+    make, suffix, read, write = CASES[name]
+    table = open_table(data := make(scale))
+    return {
+        "rows": len(table.frame),
+        "columns": table.frame.shape[1],
+        "MB": len(data) / 1e6,
+        "read": min(cpu_seconds(open_table, data) for _ in range(2)),
+        "peer read": min(cpu_seconds(read, io.BytesIO(data)) for _ in range(2)),
+        "prepare": cpu_seconds(prepare_table, table.frame, "label", "classify"),
+        "write": cpu_seconds(table_bytes, table, f"a{suffix}"),
+        "peer write": cpu_seconds(write, table.frame, io.BytesIO()) if write else 0,
+    }
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    open_table(make_csv(1))  # the libraries load their models on first use
-    results = [bench.measure(f"{size} MB", measure, size) for size in ([1] if bench.quick else [1, 10, 100])]
+    results = {name: bench.measure(name, measure, name, 1 if bench.quick else 10) for name in CASES}
+
+    def beside_peer(result: dict[str, float], step: str) -> list[str]:
+        ours, peer = result[step], result[f"peer {step}"]
+        return [f"{ours:.3f}", f"{peer:.3f} ({peer / ours:.1f}×)" if peer else "–"]
+
+    def is_twice(step: str) -> bool:
+        return all(not r[f"peer {step}"] or r[f"peer {step}"] >= 2 * r[step] for r in results.values())
+
     yield Table(
-        "A CSV file of 23 numbers and a label in each row",
-        "CPU seconds. `pandas.read_csv` is the floor: it is the parser inside `read_table`, and guesses no "
-        "format. Memory is the peak that Python and NumPy allocate while reading, over the file's size.",
-        ["MB", "`pandas.read_csv`", "`read_table`", "`prepare_table`", "export as CSV", "memory"],
+        "By format",
+        "CPU seconds, and in brackets the peer's time over ours. The peers are pandas (with Calamine for "
+        "Excel), SciPy for ARFF and scikit-learn for LIBSVM. They are told the format, the encoding, the "
+        "dialect and the header, which `read_table` finds, and they keep no cell's spelling. The parsers "
+        "inside `read_table` are those of pandas and scikit-learn. ARFF and LIBSVM are exported as CSV.",
+        ["file", "shape", "MB", "`read_table`", "peer", "`prepare_table`", "`table_bytes`", "peer"],
         [
-            [f"{size:.0f}", *(f"{time:.2f}" for time in times), f"{memory:.1f}×"]
-            for size, *times, memory in results
+            [
+                name,
+                f"{result['rows']:,} × {result['columns']:,}",
+                f"{result['MB']:.1f}",
+                *beside_peer(result, "read"),
+                f"{result['prepare']:.3f}",
+                *beside_peer(result, "write"),
+            ]
+            for name, result in results.items()
         ],
+        " ".join(
+            verdict(f"{doing} every file twice as fast as the peer", is_twice(step))
+            for doing, step in (("reading", "read"), ("writing", "write"))
+        ),
     )

@@ -4,22 +4,18 @@ from argparse import Namespace
 
 from interplay.cli.console import report
 from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
-from interplay.engines.data.files import check_output, require_suffix
 from interplay.engines.data.records import cluster_record
-from interplay.engines.data.structures import FORMATS, read_structure, write_structure
+from interplay.engines.data.structures import read_structure, write_structure
 from interplay.engines.geometry import LennardJones, Morse, iter_find_cluster
 
 
 def run(arguments: Namespace) -> None:
-    out, rho = arguments.out, arguments.morse
-    if out:
-        check_output(out, *filter(None, [arguments.start]))
-        require_suffix(out, FORMATS)
+    rho = arguments.morse
     potential = LennardJones() if rho is None else Morse(rho=rho)
-    start = arguments.start and read_structure(arguments.start)
+    start = arguments.file and read_structure(arguments.file)
     result = best_reached(iter_find_cluster(arguments.n, potential, start=start, **search_options(arguments)))
-    if out:
-        write_structure(out, result.to_ase())
+    if arguments.out:
+        write_structure(arguments.out, result.to_ase())
 
     record = cluster_record(arguments.n, rho)
     name = "Lennard-Jones" if rho is None else f"Morse, ρ = {rho:g}"

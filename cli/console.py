@@ -6,8 +6,6 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from interplay.engines.core.runs import Snapshot
 
 S = TypeVar("S", bound=Snapshot)
@@ -23,6 +21,8 @@ def remark(text: str) -> None:
 
 
 def with_progress(snapshots: Iterable[S]) -> Iterator[S]:
+    from tqdm import tqdm  # slow to import
+
     layout = "{percentage:3.0f}% {bar} {elapsed}"
     with tqdm(total=1.0, bar_format=layout, leave=False, disable=None) as bar:
         for snapshot in snapshots:
@@ -32,6 +32,8 @@ def with_progress(snapshots: Iterable[S]) -> Iterator[S]:
 
 def report(arguments: Namespace, facts: Mapping[str, Any], lines: Iterable[str]) -> None:
     if arguments.json:
-        print(json.dumps(facts, default=lambda array: array.tolist()))
+        text = json.dumps(facts, default=lambda array: array.tolist())
     else:
-        print("\n".join(map(_printable, lines)))
+        text = "\n".join(map(_printable, lines))
+    # On Windows a pipe may lack letters such as ρ.
+    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)

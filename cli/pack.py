@@ -5,24 +5,19 @@ from argparse import Namespace
 from interplay.cli.console import report
 from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
 from interplay.engines import data
-from interplay.engines.data.files import TABLE_FORMATS, check_output, require_suffix, write_file
+from interplay.engines.data.files import write_file
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import iter_pack_circles
 
 
 def run(arguments: Namespace) -> None:
-    out = arguments.out
-    as_svg = out and out.lower().endswith(".svg")
-    if out:
-        check_output(out, *filter(None, [arguments.start]))
-    if out and not as_svg:
-        require_suffix(out, TABLE_FORMATS)
-    start = arguments.start and data.read_table(arguments.start)
+    start = arguments.file and data.read_table(arguments.file)
     result = best_reached(
         iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments))
     )
     packing = result.packing
-    if out:
+    if out := arguments.out:
+        as_svg = out.lower().endswith(".svg")
         write_file(out, packing.to_svg().encode() if as_svg else data.table_bytes(packing.to_frame(), out))
 
     record = packing_record(arguments.n, arguments.container)

@@ -1,5 +1,6 @@
 """`interplay rank`."""
 
+import warnings
 from argparse import Namespace
 
 from interplay.cli.console import report, with_progress
@@ -7,11 +8,14 @@ from interplay.cli.tables import load
 from interplay.engines.core.runs import drain
 from interplay.engines.data.files import write_file
 from interplay.engines.data.writing import table_bytes
-from interplay.engines.ranking import COBAS
 
 
 def run(arguments: Namespace) -> None:
     _, prepared = load(arguments, "rank")
+    # Slow to import, and a mistake should not wait for it.
+    from interplay.engines.ranking import COBAS, NoSignalWarning
+
+    warnings.simplefilter("ignore", NoSignalWarning)  # the verdict says so
     model = COBAS(
         solver=arguments.solver, n_jobs=arguments.jobs, spark=arguments.spark, random_state=arguments.seed
     )

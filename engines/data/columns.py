@@ -1,6 +1,7 @@
 """Columns of text become columns of numbers. The work is Arrow's, whose conversion is exact."""
 
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from pandas.api.types import is_numeric_dtype, is_string_dtype
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import GROUP_MARKS, MISSING, MISSING_NUMBER, NUMBER, quoted
 
-Text = pa.Array | pa.ChunkedArray
+Text: TypeAlias = pa.Array | pa.ChunkedArray
 Readings = dict[str, np.ndarray]
 """A column's numbers under each decimal mark that fits all its cells."""
 
@@ -42,9 +43,7 @@ def convert_columns(
     cells: pd.DataFrame, decimal: str | None, separator: str = ","
 ) -> tuple[pd.DataFrame, str]:
     """Turn each text column of numbers into numbers and trim the others. Also returns the decimal mark."""
-    columns = {
-        name: column.infer_objects() if column.dtype == object else column for name, column in cells.items()
-    }
+    columns = dict(cells.items())
     texts = {name: as_arrow_text(column) for name, column in columns.items() if is_string_dtype(column.dtype)}
     readings = {name: _read_numbers(text) for name, text in texts.items()}
     decimal = decimal or _infer_decimal(texts, readings, separator)
@@ -67,9 +66,9 @@ def coerce_numbers(column: pd.Series) -> pd.Series | None:
             return None
         text = pd.Series(pc.utf8_normalize(as_arrow_text(text), "NFKC"), dtype="str")
         text = text.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(r"^(.+)-$", r"-\1", regex=True)
-        text = text.str.replace(r"^([-−]?)[$€£¥] ?", r"\1", regex=True)
-        for unit in text.dropna()[:100].str.extract(r"[0-9]( ?[%$€£]| [^\s0-9]+)$")[0].mode()[:1]:
-            text = text.str.removesuffix(unit)
+        for pattern in (r"^-?([$€£¥] ?)", r"[0-9]( ?[%$€£]| [^\s0-9]+)$"):
+            for unit in text.dropna()[:100].str.extract(pattern)[0].mode()[:1]:
+                text = text.str.replace(unit, "", n=1)
         numbers = min((_ungroup(as_arrow_text(text), mark) for mark in NUMBER), key=lambda n: n.null_count)
         values = _floats(numbers)
         if np.count_nonzero(~np.isnan(values)) < 0.8 * text.count():
@@ -136,12 +135,15 @@ def _infer_decimal(texts: dict[str, Text], readings: dict[str, Readings], separa
     if len(certain) == 1:
         return certain.pop()
     for name, fitting in readings.items():
-        if len(fitting) == 2 and len(rows := np.flatnonzero(np.abs(fitting["."] - fitting[","]) > 0)):
+        if len(fitting) < 2:
+            continue
+        by_point, by_comma = fitting["."], fitting[","]
+        if len(rows := np.flatnonzero((by_point != by_comma) & ~np.isnan(by_point))):
             cell = texts[name][rows[0]].as_py().strip()
             # Semicolons come from countries where a point may group thousands.
             if "," in cell or separator == ";":
                 raise InputError(
                     f"In column {quoted([name])}, the mark in {cell} may set off decimals or thousands. "
-                    "Say whether the decimal mark is a comma or a point."
+                    "Set the option “decimal” to a comma or a point."
                 )
     return "."

@@ -12,6 +12,7 @@ import clevercsv
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
+from interplay.engines.data.cells import is_number
 from interplay.engines.data.columns import ARROW_TEXT, is_blank
 from interplay.engines.data.layout import HEAD_ROWS, Header, Layout, Rows, find_layout
 from interplay.engines.data.limits import require_size
@@ -37,9 +38,10 @@ def read_delimited(data: bytes, header: Header, decimal: str | None) -> Table:
     """Read UTF-8 text with Unix line ends."""
     dialect = _guess_dialect(data, '"')
     head = _split_head(data, dialect)
-    table = _read_body(data, dialect, head, find_layout(head, header), decimal)
-    notes = ["Spaces were taken to set the columns apart."] if dialect.separator == " " else []
-    return replace(table, notes=[*table.notes, *notes])
+    if dialect.separator == " ":  # a title of many words is one cell
+        width = median_high(map(len, filter(None, head)))
+        head = [[" ".join(row)] if len(row) > width and not is_number(row[0]) else row for row in head]
+    return _read_body(data, dialect, head, find_layout(head, header), decimal)
 
 
 def read_rows(data: bytes, names: list[str], quote: str, decimal: str | None) -> Table:
@@ -64,9 +66,13 @@ def _guess_dialect(data: bytes, usual_quote: str) -> _Dialect:
     found = clevercsv.Detector().detect(sample, delimiters=",;\t| ")
     if found is None:
         raise InputError("Cannot tell what separates the columns. Save the table as CSV or Excel.")
-    separator, quote = found.delimiter or ",", found.quotechar or usual_quote
+    # CleverCSV also proposes marks such as ~ and /, which would vanish from the cells.
+    separator, quote = (
+        found.delimiter or ",",
+        found.quotechar if found.quotechar in ("'", '"') else usual_quote,
+    )
     is_padded = separator == " " or f"{separator} {quote}" in sample
-    return _Dialect(separator, quote, found.escapechar or None, is_padded)
+    return _Dialect(separator, quote, "\\" if found.escapechar == "\\" else None, is_padded)
 
 
 def _split_head(data: bytes, dialect: _Dialect) -> Rows:
@@ -94,13 +100,16 @@ def _read_body(data: bytes, dialect: _Dialect, head: Rows, layout: Layout, decim
         raise _uneven(head.index(rows[0], layout.start) + 1, len(rows[0]), width)
     if dialect.separator == " " and len(layout.names) == width - 1:  # R names all but its row names
         layout = replace(layout, names=["", *layout.names])
-    body = _parse(data, dialect, layout.start, width)
-    if dialect.separator == " " and len(short := body.index[is_blank(body[width - 1])]):
+    table = tabulate(_parse(data, dialect, layout.start, width), layout, decimal, dialect.separator)
+    if dialect.separator != " ":
+        return table
+    assert table.cells is not None
+    if (is_short := is_blank(table.cells.iloc[:, -1])).any():
         raise InputError(
-            f"Data row {short[0] + 1} has fewer than {width} cells, and spaces do not show which one is "
-            "missing. Write ? in its place."
+            f"Data row {is_short.argmax() + 1} has fewer than {width} cells, and spaces do not show which "
+            "one is missing. Write ? in its place."
         )
-    return tabulate(body, layout, decimal, dialect.separator)
+    return replace(table, notes=[*table.notes, "Spaces were taken to set the columns apart."])
 
 
 def _parse(data: bytes, dialect: _Dialect, start: int, width: int) -> pd.DataFrame:

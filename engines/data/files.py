@@ -22,19 +22,27 @@ def require_suffix(name: PathLike, suffixes: Collection[str]) -> str:
 
 def check_output(path: PathLike, *inputs: PathLike) -> None:
     """Refuse a path that cannot be written or that is one of the inputs. Call it before a long run."""
-    target = Path(path).resolve()
+    target = _resolve(path)
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: its folder does not exist.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+    if target.exists() and any(
+        source.exists() and target.samefile(source) for source in map(_resolve, inputs)
+    ):
         raise InputError(f"{path} is the input file and would be overwritten. Choose another name.")
+    if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+        raise InputError(f"Cannot write {path}: it or its folder is read-only.")
+
+
+def _resolve(path: PathLike) -> Path:
+    return Path(path).expanduser().resolve()  # as the readers do
 
 
 def write_file(path: PathLike, data: bytes, *inputs: PathLike) -> None:
     """Put `data` at `path` in one step, unless that is one of the inputs."""
     check_output(path, *inputs)
-    target = Path(path).resolve()
+    target = _resolve(path)
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
             draft = Path(folder, target.name)

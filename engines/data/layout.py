@@ -12,7 +12,7 @@ import pandas as pd
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, is_number, quoted, tidy
-from interplay.engines.data.columns import as_text, is_blank
+from interplay.engines.data.columns import is_blank
 
 Header = Literal["auto"] | bool | int | None
 Rows = Sequence[Sequence[str]]
@@ -159,5 +159,5 @@ def _is_below_data(body: pd.DataFrame, rows: np.ndarray) -> bool:
         return False
     if _TOTAL.fullmatch(fold(first)) and not body.iloc[rows[:-1], 0].eq(first).any():
         return True
-    is_alone = (as_text(body.iloc[rows[-1], 1:]) == "").all()
+    is_alone = bool(is_blank(body.iloc[rows[-1], 1:]).all())
     return is_alone and (body.shape[1] > 2 or first.startswith(("#", "```")))

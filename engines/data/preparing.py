@@ -93,15 +93,17 @@ def prepare_table(
     column = frame[name].sparse.to_dense() if isinstance(frame[name].dtype, pd.SparseDtype) else frame[name]
     values, notes = _read_labels(column, unlabeled) if task == "classify" else _read_target(column)
     rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(~np.isnan(values))
-    others = frame.drop(columns=[name, *ignored])
-    noted: dict[str, list[Hashable]] = {}
-    if others.shape[1] and all(isinstance(dtype, pd.SparseDtype) for dtype in others.dtypes):
-        features, names = sparse.csr_matrix(others.sparse.to_coo(), dtype=float)[rows], others.columns
-    else:
-        features, noted = _read_features(others.iloc[rows].reset_index(drop=True), kept, task)
-        names = features.columns
+    is_feature = ~frame.columns.isin([name, *ignored])
+    is_sparse = is_feature & [isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes]
+    plain = frame.loc[:, is_feature & ~is_sparse].iloc[rows].reset_index(drop=True)
+    features, noted = _read_features(plain, kept, spread=task == "classify" or is_sparse.any())
+    names = list(features.columns)
+    if is_sparse.any():
+        matrix = sparse.csr_matrix(frame.loc[:, is_sparse].sparse.to_coo(), dtype=float)[rows]
+        features = sparse.hstack([matrix, features.to_numpy(float)], "csr")
+        names = [*frame.columns[is_sparse], *names]
     notes += [f"{heading}: {quoted(columns)}." for heading, columns in noted.items() if heading]
-    if not len(names):
+    if not names:
         raise InputError(" ".join(["No column is left to learn from.", *notes]))
     left_out = [column for heading in noted if heading.startswith("Left out") for column in noted[heading]]
     ids = noted.get(_IDS, [])
@@ -201,16 +203,15 @@ def _read_feature(column: pd.Series, kept: bool) -> tuple[pd.Series | None, str]
     if len(words.unique()) == 1:
         return None, "Left out as the same in every row"
     if words.isna().any():
-        return pd.Series(
-            words.add_categories("?").fillna("?")
-        ), "Read as categories, with “?” for missing cells"
+        words = words.add_categories("?").fillna("?")
+        return pd.Series(words), "Read as categories, with “?” for missing cells"
     return pd.Series(words), "Read as categories"
 
 
 def _read_features(
-    frame: pd.DataFrame, kept: set[Hashable], task: Task
+    frame: pd.DataFrame, kept: set[Hashable], spread: bool
 ) -> tuple[pd.DataFrame, dict[str, list[Hashable]]]:
-    """The features, and the columns under each note's heading."""
+    """The features, and the columns under each note's heading. `spread` gives each category a column."""
     # Most columns of numbers need no thought, which matters when there are thousands.
     numbers = frame.iloc[:, 1:].select_dtypes("number", exclude="timedelta")
     values = numbers.to_numpy(float, na_value=np.nan)
@@ -224,8 +225,8 @@ def _read_features(
         noted[heading].append(name)
         if feature is None:
             continue
-        if task == "classify" and isinstance(feature.dtype, pd.CategoricalDtype):
+        if spread and isinstance(feature.dtype, pd.CategoricalDtype):
             features.update(pd.get_dummies(feature, prefix=str(name), prefix_sep=" = ", dtype=float).items())
         else:
             features[str(name)] = feature
-    return pd.DataFrame(features), noted
+    return pd.DataFrame(features, index=frame.index), noted

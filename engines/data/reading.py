@@ -89,7 +89,7 @@ def _read_libsvm(data: bytes) -> Table:
 
     labelled = re.sub(rb"\n[ \t]*(?=[0-9]+:)", b"\nnan ", b"\n" + data)
     matrix, labels = load_svmlight_file(io.BytesIO(labelled))
-    require_size(*matrix.shape, dense=False)
+    require_size(len(labels), matrix.shape[1], dense=False)
     cells = matrix_frame(matrix, [f"x{number + 1}" for number in range(matrix.shape[1])])
     if np.all(np.abs(labels) < 2**53) and not np.any(labels % 1):
         labels = labels.astype(int)
@@ -133,7 +133,7 @@ def _read_workbook(data: bytes, sheet: str | int | None, header: Header, decimal
             if len(candidates) == 1 or (len(grid) > 5 and grid.shape[1] > 1):
                 break
     layout = find_layout(grid[:HEAD_ROWS].apply(as_text).to_numpy().tolist(), header)
-    body = grid[layout.start :]
+    body = grid[layout.start :].reset_index(drop=True)
     table = tabulate(body.where(body != ""), layout, decimal)
     notes = [f"Read the sheet {quoted([name])}, one of {len(sheets)}."] if len(candidates) > 1 else []
     return replace(table, notes=[*notes, *table.notes], sheets=sheets, sheet=name)

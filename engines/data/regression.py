@@ -11,7 +11,7 @@ from sklearn.datasets import load_diabetes
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_count
 
-Table = tuple[pd.DataFrame, pd.Series]
+Sample = tuple[pd.DataFrame, pd.Series]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ FUNCTIONS = {
 
 def make_function(
     name: str, n_rows: int = 500, n_features: int = 15, noise: float = 0.0, seed: int | None = 0
-) -> Table:
+) -> Sample:
     """Sample one of `FUNCTIONS`. `noise` is in standard deviations of the noiseless target."""
     if name not in FUNCTIONS:
         raise InputError(f"There is no function {name!r}; choose from {', '.join(FUNCTIONS)}.")
@@ -66,7 +66,7 @@ def make_function(
     return pd.DataFrame(X, columns=[f"x{i + 1}" for i in range(n_features)]), pd.Series(y, name="y")
 
 
-def diabetes() -> Table:
+def diabetes() -> Sample:
     """442 patients and their disease's progress after a year (Efron, Hastie, Johnstone and Tibshirani)."""
     X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     serum = {"s1": "cholesterol", "s2": "ldl", "s3": "hdl", "s4": "chol/hdl", "s5": "log triglycerides"}
@@ -82,7 +82,7 @@ def henon_series(length: int, noise: float = 0.0, seed: int | None = 0) -> pd.Se
     return pd.Series(x[n_transient:] + noise * np.std(x) * rng.standard_normal(length), name="next value")
 
 
-def lagged_table(series: ArrayLike, n_lags: int) -> Table:
+def lagged_table(series: ArrayLike, n_lags: int) -> Sample:
     """Each value of a series, in time order, beside those before it: `lagK` is K steps earlier.
 
     Rows that touch a missing value are left out.

@@ -6,8 +6,6 @@ import os
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.limits import MAX_UNPACKED_BYTES, require_unpacked_size
 
@@ -34,6 +32,8 @@ def read_bytes(source: Source) -> bytes:
 
 
 def guess_encoding(data: bytes) -> str:
+    import chardet  # slow to import
+
     examined = 100_000 if data.isascii() else len(data)  # one accent on the last line decides
     encoding = chardet.detect(data, max_bytes=examined, include_encodings=_GUESSED_ENCODINGS)["encoding"]
     if encoding is None:

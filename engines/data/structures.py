@@ -1,4 +1,4 @@
-"""Atomic structures to and from files, through ASE. It and pandas are imported late, being slow to load."""
+"""Atomic structures to and from files, through ASE. Libraries are imported late, being slow to load."""
 
 import io
 import re
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import fold, is_number
 from interplay.engines.data.files import TABLE_FORMATS, PathLike, require_suffix, write_file
@@ -14,6 +13,8 @@ from interplay.engines.data.sources import decode, guess_encoding, read_bytes
 
 if TYPE_CHECKING:
     from ase import Atoms
+
+    from interplay.engines.core.arrays import Floats
 
 FORMATS = {
     ".xyz": "extxyz",
@@ -38,7 +39,7 @@ def atoms_of_formula(formula: str, max_atoms: int) -> "Atoms":
     return Atoms(list(parsed))
 
 
-def make_atoms(positions: Floats, symbols: str | Sequence[str], energy: float) -> "Atoms":
+def make_atoms(positions: "Floats", symbols: str | Sequence[str], energy: float) -> "Atoms":
     """ASE's `Atoms`, of one element or of one for each atom, that knows its energy."""
     from ase import Atoms
     from ase.calculators.singlepoint import SinglePointCalculator
@@ -59,11 +60,16 @@ def parse_structure(data: bytes, name: str) -> "Atoms":
     """The first structure in a file's bytes, or the atoms in a table of coordinates. Any cell is dropped."""
     from ase import Atoms
 
+    if not data.strip():
+        raise InputError(f"{name} is empty.")
     file_format = FORMATS.get(require_suffix(name, [*FORMATS, *TABLE_FORMATS, ".dat"]))
     try:
         text = decode(data, guess_encoding(data)).strip() if file_format else ""
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # as copied from a web page
         is_table = file_format is None or (file_format == "extxyz" and not re.match(r"[0-9]+\s*\n", text))
         atoms = _read_coordinates(data) if is_table else _read_with_ase(text, file_format)
+        if not atoms:
+            raise ValueError("it holds no atoms")
     except Exception as error:  # each of ASE's readers fails in its own way
         cause = str(error).rstrip(".") or "it holds none"
         raise InputError(f"Cannot read a structure from {name}: {cause}.") from error

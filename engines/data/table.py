@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
@@ -47,17 +46,19 @@ def tabulate(body: pd.DataFrame, layout: Layout, decimal: str | None, separator:
     rows, notes = find_data_rows(body)
     if not len(rows):
         raise InputError("The table has no rows of data.")
-    written = np.array([*layout.names, *[""] * body.shape[1]][: body.shape[1]], dtype=object)
-    columns = np.flatnonzero(
-        [name != "" or not is_blank(body.iloc[:, j])[rows].all() for j, name in enumerate(written)]
+    written = [*layout.names, *[""] * body.shape[1]][: body.shape[1]]
+    # Empty columns around the table are no part of it.
+    first, last = (
+        next(j for j in order if written[j] or not is_blank(body.iloc[:, j])[rows].all())
+        for order in (range(len(written)), reversed(range(len(written))))
     )
-    header = list(written[columns]) if layout.names else []
-    names = unique_names([header[0] or "Unnamed: 0", *header[1:]] if header else [""] * len(columns))
-    if (len(rows), len(columns)) != body.shape:
-        body = body.iloc[rows, columns]
+    written = written[first : last + 1]
+    header = written if layout.names else []
+    names = unique_names([header[0] or "Unnamed: 0", *header[1:]] if header else written)
+    if (len(rows), len(names)) != body.shape:
+        body = body.iloc[rows, first : last + 1].reset_index(drop=True)
     cells = body.set_axis(names, axis=1)
-    cells.index = pd.RangeIndex(len(rows))
-    frame, decimal = convert_columns(cells, decimal, separator)
+    frame, decimal = convert_columns(cells.infer_objects(), decimal, separator)
     if decimal == ",":
         notes.append("Commas were read as decimal marks.")
     separator = ";" if separator == ";" or decimal == "," else ","

@@ -1,6 +1,5 @@
 """Tables as files, in which no cell is a formula."""
 
-import codecs
 import io
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 from pandas.api.types import is_numeric_dtype
 
 from interplay.engines.core.arrays import Ints
@@ -123,34 +121,32 @@ def _fits_excel(cell: object) -> bool:
 
 
 def _text_bytes(frame: pd.DataFrame, header: Sequence[str], table: Table, separator: str) -> bytes:
+    """Arrow's own CSV writer would quote every cell, so its string functions join them."""
     # These hold no formula, even as they were written.
     numeric = {name for name, dtype in table.frame.dtypes.items() if is_numeric_dtype(dtype)}
     columns = []
     for name, column in frame.items():
-        text = pa.array(column).cast("string") if column.dtype.kind in "iuf" else as_arrow_text(column)
+        text = pa.array(column).cast("large_string") if column.dtype.kind in "iuf" else as_arrow_text(column)
         if column.dtype.kind == "f" and table.decimal == "," and separator != ",":
             text = pc.replace_substring(text, ".", ",")
-        columns.append(text if name in numeric or is_numeric_dtype(column) else _defuse(text))
-    names = _defuse(pa.array(header, pa.large_string()))
-    data = b"".join(
-        _lines(part, separator) for part in ([names[j : j + 1] for j in range(len(names))], columns)
+        columns.append(
+            _quote(text if name in numeric or is_numeric_dtype(column) else _defuse(text), separator)
+        )
+    names = _quote(_defuse(pa.array(header, pa.large_string())), separator)
+    rows = pc.binary_join_element_wise(
+        *columns, pa.scalar(separator, pa.large_string()), null_handling="replace"
     )
-    return data if data.isascii() else codecs.BOM_UTF8 + data  # Excel needs the mark to see UTF-8
+    text = "\r\n".join([separator.join(names.to_pylist()), *rows.to_pylist(), ""])
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
 
 
-def _lines(columns: list[Text], separator: str) -> pa.Buffer:
-    """Arrow quotes either every cell or none, and refuses the latter where a cell needs quotes."""
-
-    def write(quoting: str) -> pa.Buffer:
-        file = pa.BufferOutputStream()
-        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
-        pyarrow.csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
-        return file.getvalue()
-
-    try:
-        return write("none")
-    except pa.ArrowInvalid:
-        return write("needed")
+def _quote(text: Text, separator: str) -> Text:
+    needs_quotes = pc.match_substring_regex(text, f'[{separator}"\r\n]')
+    if not pc.any(needs_quotes).as_py():
+        return text
+    quote, nothing = pa.array(['"', ""], pa.large_string())
+    quoted = pc.binary_join_element_wise(quote, pc.replace_substring(text, '"', '""'), quote, nothing)
+    return pc.if_else(needs_quotes, quoted, text)
 
 
 def _defuse(text: Text) -> Text:

@@ -1,5 +1,7 @@
 import json
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -70,10 +72,10 @@ def test_pack_reaches_the_record_and_restarts_from_its_own_output(interplay, tmp
     ("words", "cause"),
     [
         ("cluster 1", "at least 2"),
-        ("cluster 13 --morse 0", "rho"),
+        ("cluster 13 --morse 0", "--morse must"),
         ("cluster 13 --out x.docx", ".xyz"),
         ("pack many", "many"),
-        ("pack 5 --seconds -1", "seconds"),
+        ("pack 5 --seconds -1", "--seconds must"),
         ("pack 5 --seed -1", "--seed"),
         ("pack 5 --colour red", "--colour"),
         ("rank absent.csv --target y", "absent.csv"),
@@ -82,14 +84,24 @@ def test_pack_reaches_the_record_and_restarts_from_its_own_output(interplay, tmp
         ("s3vm TABLE --label Diagnosis --ratio half", "half"),
         ("s3vm TABLE --label Diagnosis --ratio cat=0.5", "cat"),
         ("s3vm TABLE --label Diagnosis --out TABLE", "overwritten"),
+        ("s3vm ~/cancer.csv --label Diagnosis --out TABLE", "overwritten"),
+        ("pack 5 --start TABLE --out TABLE", "overwritten"),
     ],
 )
-def test_a_mistake_gives_one_message_and_status_2(interplay, cancer, words, cause):
+def test_a_mistake_gives_one_message_and_status_2(interplay, cancer, monkeypatch, words, cause):
+    monkeypatch.setenv("HOME", str(cancer[0].parent))
     path, before = cancer[0], cancer[0].read_bytes()
     status, out, error = interplay(*(path if word == "TABLE" else word for word in words.split()))
     assert (status, out, error.count("interplay: ")) == (2, "", 1)
     assert cause in error.partition("interplay: ")[2]
     assert path.read_bytes() == before
+
+
+def test_a_mistake_waits_for_no_numerical_library():
+    code = "import sys, interplay.cli.main as m; m.main('rank no --target y'.split()); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "argparse" in loaded.split()
+    assert "numpy" not in loaded.split()
 
 
 def test_serve_says_when_its_port_is_taken(interplay):

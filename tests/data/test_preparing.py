@@ -43,11 +43,11 @@ def test_to_rank_rows_without_a_target_go_and_categories_stay_whole(patients):
 
 def test_numbers_as_people_type_them():
     frame = pd.DataFrame(
-        {"y": range(5), "a": ["1 kg", "(2)", "3-", "４ kg", "5.5 kg"], "b": ["$1,000.5"] * 5}
+        {"y": range(5), "a": ["1 kg", "(2)", "3-", "４ kg", "5.5 kg"], "b": ["($1,000.5)"] * 5}
     )
     assert prepare_table(frame, "y", "rank").features.to_dict("list") == {
         "a": [1, -2, -3, 4, 5.5],
-        "b": [1000.5] * 5,
+        "b": [-1000.5] * 5,
     }
 
 
@@ -85,8 +85,11 @@ def test_a_refusal_names_its_cause(target, task, options, cause):
 
 def test_sparse_stays_sparse():
     matrix = sparse.random(4, 300, 0.05, format="csr", rng=np.random.default_rng(0))
-    frame = pd.DataFrame.sparse.from_spmatrix(matrix).assign(y=[1, np.nan, 2, 3])
-    assert (prepare_table(frame, "y", "rank").features != matrix[[0, 2, 3]]).nnz == 0
+    frame = pd.DataFrame.sparse.from_spmatrix(matrix).assign(y=[1, np.nan, 2, 3], kind=list("abab"))
+    prepared = prepare_table(frame, "y", "rank")
+    assert prepared.feature_names[-3:] == ["299", "kind = a", "kind = b"]
+    expected = np.c_[matrix[[0, 2, 3]].toarray(), [1, 1, 0], [0, 0, 1]]
+    np.testing.assert_array_equal(prepared.features.toarray(), expected)
 
 
 def test_the_proposed_target(patients):

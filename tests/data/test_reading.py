@@ -11,6 +11,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data import limits, open_table, read_table
+from interplay.engines.data.structures import parse_structure
 
 CLEAN = pd.DataFrame({
     "id": ["007", "008", "010", "011", "020", "021"],
@@ -98,6 +99,10 @@ def test_files_from_the_wild(reference_data, name, shape):
         (" a ,a,\n1,2,3\n4,5,6\n", ["a", "a (2)", "column 3"], 2),
         ("Cells, second wave\n\na,b\n1.5,2\n2.5,3\n", ["a", "b"], 2),
         ("Study of cells in wave 2\n\na b\n1.5 2\n2.5 3\n3.5 4\n", ["a", "b"], 3),
+        ("Study of cells, wave 2\n\n5;0,3\n7;0,4\n8;0,1\n9;0,6\n3;0,2\n", ["column 1", "column 2"], 5),
+        ("A study of cells\n1.5 2\n2.5 3\n3.5 4\n```\n", ["column 1", "column 2"], 3),
+        ("Report\nExported 2020-01-01\na b\n1.5 2\n2.5 3\n3.5 4\n", ["a", "b"], 3),
+        ("1.5,,2,\n2.5,,3,\n", ["column 1", "column 2", "column 3"], 2),
         ("a\n1\n2\n", ["a"], 2),
         ("a,label\n?,x\n1.5,y\n2.5,x\n", ["a", "label"], 3),
     ],
@@ -123,9 +128,58 @@ def test_other_columns_tell_what_a_point_means():
     assert list(read_table(b"a,b\n1.250,5\n2.500,1\n")["a"]) == [1.25, 2.5]
 
 
-def test_a_word_far_down_a_long_column_is_kept():
-    frame = read_table(b"a,b\n" + b"1.5,2\n" * 300_000 + b"oops,3\n")
-    assert list(frame["a"].iloc[[0, -1]]) == ["1.5", "oops"]
+@pytest.mark.parametrize(("usual", "last"), [("1.5", "oops"), ("15", "007"), ("15", "12345678901234567")])
+def test_a_word_or_a_code_far_down_keeps_its_column_as_text(usual, last):
+    frame = read_table(("a,b\n" + f"{usual},2\n" * 300_000 + f"{last},3\n").encode())
+    assert list(frame["a"].iloc[[0, -1]]) == [usual, last]
+
+
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ","}])
+def test_numbers_are_exact(dialect):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500), "n": range(500)})
+    assert_frame_equal(read_table(frame.to_csv(index=False, **dialect).encode()), frame, check_exact=True)
+
+
+def test_one_accent_on_the_last_line_decides_the_encoding():
+    assert read_table(b"a,b\n" + b"1,tea\n" * 50_000 + "2,café\n".encode("cp1252"))["b"].iloc[-1] == "café"
+
+
+@pytest.mark.parametrize("n_unused", [0, 200])
+def test_sparse_arff_fills_in_zeros_and_first_categories(n_unused):
+    frame = read_table(
+        b"@relation r\n@attribute 'a b' real\n@attribute c {x,'y, z'}\n@attribute d {0,1}\n"
+        + b"".join(b"@attribute u%d real\n" % j for j in range(n_unused))
+        + b"@data\n{0 1.5,1 'y, z'}\n{}\n% a remark\n{0 ?, 2 1}\n"
+    )
+    assert frame.shape == (3, 3 + n_unused)
+    np.testing.assert_array_equal(frame[["a b", "d"]].to_numpy(float), [[1.5, 0], [0, 0], [np.nan, 1]])
+    assert list(frame["c"]) == ["y, z", "x", "x"]
+    assert isinstance(frame["d"].dtype, pd.SparseDtype) == bool(n_unused)
+
+
+def test_parquet_keeps_an_index_of_names_and_long_whole_numbers():
+    frame = read_table(pd.DataFrame({"n": pd.array([2**60 + 1, None])}, index=["p", "q"]).to_parquet())
+    assert list(frame.iloc[0]) == ["p", str(2**60 + 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.xyz", '2\nE = "low\n\nAr 0 0 0.5\nCu 1.5 0 0\n\nthe end\n'.encode("utf-16")),
+        ("a.xyz", b"Ar 0 0 0.5\nCu 1.5 0 0\n"),
+        ("a.csv", b"Atom;Z;Y;X;charge\nar;0,5;0;0;1\nCU;0;0;1,5;2\n"),
+    ],
+)
+def test_structures_as_people_keep_them(name, data):
+    atoms = parse_structure(data, name)
+    assert (list(atoms.symbols), atoms.positions.tolist()) == (["Ar", "Cu"], [[0, 0, 0.5], [1.5, 0, 0]])
+
+
+def test_atoms_beyond_the_count_are_not_dropped_in_silence():
+    assert len(parse_structure(b"1\n\nAr 0 0 0\n1\nnext frame\nAr 0 0 1\n", "a.xyz")) == 1
+    with pytest.raises(InputError, match="more atoms"):
+        parse_structure(b"1\n\nAr 0 0 0\nAr 0 0 1\n", "a.xyz")
 
 
 def test_wide_libsvm_stays_sparse_and_zero_is_unlabelled():

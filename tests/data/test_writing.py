@@ -6,20 +6,21 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data import open_table, read_table, table_bytes, write_file
+from interplay.engines.data import open_table, read_table, table_bytes, write_file, writing
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1", "\t=1", "{=1}"]
 
 
 def test_csv_gives_back_each_cell_as_it_was_written():
-    table = open_table(b"id;x;land;score\n007;1,50;NA;1\n\n008;?;Peru ;2\n009;-2,5;Peru;3\n")
+    table = open_table(b"id;x;land;score\n007;1,50;NA;1\n\n008;?;  Peru ;2\n009;-2,5;Peru;3\n")
     written = table_bytes(table, added={"score": [0.5, 1.5]}, rows=np.array([0, 2]))
     assert written.decode().splitlines() == [
         "id;x;land;score;score (new)",
         "007;1,50;NA;1;0,5",
-        "008;?;Peru ;2;",
+        "008;?;  Peru ;2;",
         "009;-2,5;Peru;3;1,5",
     ]
 
@@ -35,6 +36,35 @@ def test_a_code_far_down_keeps_its_zeros_in_a_workbook():
     table = open_table(("id,x\n" + "".join(f"{i:03},1.5\n" for i in range(300, 6, -1))).encode())
     sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(table, "a.xlsx"))).active
     assert [cell.value for cell in sheet[sheet.max_row]] == ["007", 1.5]
+
+
+def test_csv_is_what_the_standard_library_writes():
+    rows = [["a,b", "c"], ['say "no"', "1,234.5"], ["two\nlines", "2.5"], ["", "?"]]
+    csv.writer(file := io.StringIO()).writerows(rows)
+    data = file.getvalue().encode()
+    assert table_bytes(open_table(data)) == data
+
+
+def test_a_selection_keeps_its_spelling():
+    assert table_bytes(open_table(b"a;b;a\n1,50;2;03\n2,5;3;04\n").select(["a (3)", "a"])).split() == [
+        b"a;a", b"1,50;03", b"2,5;04"
+    ]  # fmt: skip
+
+
+def test_sparse_columns_too_many_to_spell_out_become_one(monkeypatch):
+    monkeypatch.setattr(writing, "_MOST_DENSE_CELLS", 300)
+    matrix = sparse.csr_matrix(([0.5, 2, 3], ([0, 0, 2], [1, 100, 7])), (3, 101))
+    frame = pd.DataFrame.sparse.from_spmatrix(matrix).add_prefix("x").assign(label="a")
+    assert table_bytes(frame).splitlines()[1:] == [b"a,x1:0.5 x100:2.0", b"a,", b"a,x7:3.0"]
+
+
+def test_a_workbook_loses_no_digit_and_no_letter():
+    sheet = openpyxl.load_workbook(
+        io.BytesIO(table_bytes(pd.DataFrame({"n": [2**60 + 1, 5]}), "a.xlsx"))
+    ).active
+    assert [cell.value for cell in sheet["A"]] == ["n", str(2**60 + 1), 5]
+    with pytest.raises(InputError, match="too long"):
+        table_bytes(pd.DataFrame({"text": ["a" * 40_000]}), "a.xlsx")
 
 
 def test_no_cell_becomes_a_formula():

@@ -1,0 +1,150 @@
+"""The commands and their options. Nothing slow is imported here, so that --help and mistakes are instant."""
+
+import argparse
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.files import TABLE_FORMATS, check_output, require_suffix
+from interplay.engines.data.structures import FORMATS as STRUCTURE_FORMATS
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(version("interplay"))
+        parser.exit()
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"a whole number from 0 to {2**32 - 1} is needed, not {text!r}")
+    return int(text)
+
+
+def _add_output(parser: argparse.ArgumentParser, contents: str, formats: Collection[str]) -> None:
+    parser.add_argument(
+        "--seed", metavar="K", type=_seed, default=0, help="the source of all randomness (default 0)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--out", metavar="FILE", help=f"write {contents}: {', '.join(formats)}")
+    parser.set_defaults(formats=formats)
+
+
+def _add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", metavar="N", type=int, default=1, help="cores to use; -1 is all (default 1)"
+    )
+    parser.add_argument(
+        "--spark", metavar="MASTER", help="run on Spark, such as local[2] or spark://host:7077"
+    )
+
+
+def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV or other text, Excel, Parquet, ARFF or LIBSVM")
+    parser.add_argument(option, dest="column", required=True, help=f"{meaning}: its name, or number from 1")
+    group = parser.add_argument_group("reading the table")
+    columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
+    group.add_argument("--ignore", help="leave this column out; may be repeated", **columns)
+    group.add_argument(
+        "--keep", help="use this column although it looks like an id; may be repeated", **columns
+    )
+    group.add_argument("--sheet", help="the sheet of a workbook")
+    group.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        default="auto",
+        help="whether a row names the columns (default: guessed)",
+    )
+    group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
+    group.add_argument("--encoding", help="the text encoding, such as cp1251 (default: Unicode or cp1252)")
+
+
+def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> None:
+    parser.add_argument("n", metavar="N", type=int, help=f"the number of {things}")
+    parser.add_argument(
+        "--seconds", type=float, metavar="S", help="stop after this time (default N/5, at most 10)"
+    )
+    parser.add_argument(
+        "--searches", type=int, metavar="K", help="stop after K local searches; repeats exactly"
+    )
+    parser.add_argument("--target", metavar="V", type=float, help=f"stop on reaching this {value}")
+    parser.add_argument(
+        "--start", dest="file", metavar="FILE", help="improve on the coordinates in this file"
+    )
+    _add_workers(parser)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="interplay", description="A live laboratory for global optimisation and learning.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    serve = command("serve", "Serve the dashboard.")
+    serve.epilog = "Other options go to `panel serve`, such as --basic-auth and --cookie-secret."
+    serve.add_argument("--port", type=int, default=5006, help="default 5006")
+    serve.add_argument("--address", default="127.0.0.1", help="default 127.0.0.1: this machine only")
+    serve.add_argument("--spark", metavar="MASTER", help="offer this Spark master on the ranking page")
+
+    s3vm = command("s3vm", "Classify a table in which only some rows have a label.")
+    _add_table(s3vm, "--label", "the column of labels, empty where unknown")
+    s3vm.add_argument(
+        "--ratio",
+        action="append",
+        default=[],
+        metavar="[CLASS=]R",
+        help="a class's expected share, or an interval LOW:HIGH; may be repeated (default: estimated)",
+    )
+    s3vm.add_argument("--unlabeled", metavar="MARK", help="the label that means unknown")
+    s3vm.add_argument("--kernel", choices=["rbf", "linear"], default="rbf", help="default rbf")
+    _add_output(s3vm, "your table with the predictions", TABLE_FORMATS)
+
+    rank = command("rank", "Rank a table's columns by how much they drive a numeric target.")
+    _add_table(rank, "--target", "the column to explain")
+    rank.add_argument(
+        "--solver", default="native", help="native (default), pyomo, or a solver that Pyomo knows"
+    )
+    _add_workers(rank)
+    _add_output(rank, "the ranking", TABLE_FORMATS)
+
+    cluster = command("cluster", "Search for the lowest-energy cluster of N atoms.")
+    _add_search(cluster, "atoms", "energy")
+    cluster.add_argument("--morse", type=float, metavar="RHO", help="the Morse potential, not Lennard-Jones")
+    _add_output(cluster, "the structure", STRUCTURE_FORMATS)
+
+    pack = command("pack", "Search for the largest N equal discs that fit in a container.")
+    _add_search(pack, "discs", "radius")
+    pack.add_argument("--container", choices=["circle", "square"], default="circle", help="default circle")
+    _add_output(pack, "the packing", (*TABLE_FORMATS, ".svg"))
+    return parser
+
+
+def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(words)
+    if arguments.command == "serve":
+        arguments.panel_options = unknown
+        return arguments
+    if unknown:
+        raise InputError(
+            f"unrecognized arguments: {' '.join(unknown)}. See interplay {arguments.command} --help."
+        )
+    if arguments.file is not None and not Path(arguments.file).expanduser().exists():
+        raise InputError(f"There is no file {arguments.file}.")
+    if arguments.out is not None:  # before the run, which may be long
+        check_output(arguments.out, *filter(None, [arguments.file]))
+        require_suffix(arguments.out, arguments.formats)
+    return arguments
