@@ -34,7 +34,7 @@ print(began, imported - began, time.process_time() - imported)
 
 
 def least_seconds(function, *arguments):
-    """CPU time: the least of three calls or of as many as fit in 50 ms, or of one that takes half a second."""
+    """The least CPU time among three calls, or 50 ms of quick ones, or half a second of slow ones."""
     seconds = []
     while sum(seconds) < (0.5 if len(seconds) < 3 else 0.05):
         seconds.append(timeit.timeit(partial(function, *arguments), timer=time.process_time, number=1))
@@ -108,10 +108,10 @@ def growth(bench):
             rows.append([task.name, f"{n:,}", *(f"{ms:.1f} ({error:.1f})" for ms, error in results)])
     return Table(
         "Time and error as the table grows (thesis Figures 2.6 and 2.7)",
-        "CPU milliseconds for a fit with 25 labels, C = 4 and the true r, and in brackets the test error in per "
-        "cent; means of three splits. The thesis gives these as curves only, and its text finds its method as "
-        "quick as QN-S³VM, and on mnist more accurate. Its mnist curves run past 7,000 rows; our mnist has "
-        "about 2,000 a pair. QN-S³VM is ours, untuned.",
+        "CPU milliseconds for a fit with 25 labels, C = 4 and the true r, and in brackets the test error in "
+        "per cent; means of three splits. The thesis gives these as curves only. Its text finds its method "
+        "about as quick as QN-S³VM, and on mnist more accurate. Its mnist curves reach 7,000 rows or more; "
+        "our mnist has about 2,000 a pair. QN-S³VM is ours, untuned.",
         ["task", "rows", "Algorithm 2 on SVC", "QN-S³VM", "`.thesis()`", "default"],
         rows,
     )
@@ -190,8 +190,8 @@ def features(bench):
         )
     return Table(
         "Each feature of the default",
-        'CPU milliseconds, with 20 labels and r = "auto". A fit is some twenty SVMs; SVC fits one, and is given '
-        "every label. Prediction is of as many rows again. Past 4,000 rows the method changes.",
+        'CPU milliseconds, with 20 labels and r = "auto". A fit is some twenty SVMs; SVC fits one, and is '
+        "given every label. Prediction is of as many rows again. Past 4,000 rows the method changes.",
         [
             "table", "fit", "fit, reading each snapshot", "SVC's fit", "predict", "SVC's", "predict one row",
             "SVC's", "`prediction_table`",

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, validate_parameter_constraints
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -43,6 +43,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
 
     classes_: NDArray[Any]
     _mark: object
+    _parameter_constraints: dict[str, Any]
 
     @abstractmethod
     def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S, None, None]:
@@ -82,7 +83,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
     ) -> tuple[Rows, NDArray[Any], Ints, object]:
         """The rows, the classes, each row's class code, and what marks an unlabelled row."""
         with users_mistakes():
-            self._validate_params()
+            validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
             if y is None:
                 raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
             X = self._validated(X, reset=True)

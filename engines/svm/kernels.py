@@ -9,15 +9,15 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.sparsefuncs import mean_variance_axis, min_max_axis
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.compiled import kernel
+from interplay.engines.core.compiled import exp, kernel
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.lanes import WIDTH, load, padded, store
+from interplay.engines.core.lanes import WIDTH, load, store
 
 Rows = Any
 """A dense array or a CSR matrix."""
 
 _BLOCK_ROWS = 2048
-_STRIPE_ROWS = 96
+_STRIPE_ROWS = 240
 _WIDE_COLUMNS = 1000
 _OUTLYING = 20
 _MIXED_UNITS = 5
@@ -61,16 +61,17 @@ class Kernel:
     def gram(self, rows: Rows) -> Floats:
         """The kernel values among prepared rows. Only the lower triangle is computed."""
         norms = row_norms(rows, squared=True)
-        if not norms.max() < np.finfo(norms.dtype).max / 4:
+        if not norms.max() < np.finfo(np.float32).max / 4:
             raise InputError("Some features are too large to square. Remove those rows, or use scale=True.")
         if sparse.issparse(rows):
             gram = np.ascontiguousarray(safe_sparse_dot(rows, rows.T, dense_output=True))
         else:
             # NumPy's own rows @ rows.T spends up to nine tenths of its time on copying the triangle.
             gram = np.empty((len(rows), len(rows)), rows.dtype)
-            for stop in range(_STRIPE_ROWS, len(rows) + _STRIPE_ROWS, _STRIPE_ROWS):
-                stripe = slice(stop - _STRIPE_ROWS, stop)
-                np.matmul(rows[stripe], rows[:stop].T, out=gram[stripe, :stop])
+            for top in range(0, len(rows), _STRIPE_ROWS):
+                stripe = slice(top, top + _STRIPE_ROWS)
+                for columns in (slice(top), stripe):
+                    np.matmul(rows[stripe], rows[columns].T, out=gram[stripe, columns])
         if self.name == "rbf":
             norms = gram.diagonal().copy()
             _to_gaussian(gram, norms, norms, self.gamma, True)
@@ -81,15 +82,13 @@ class Kernel:
 @kernel
 def _to_gaussian(products: Floats, first: Floats, second: Floats, gamma: float, is_triangle: bool) -> None:
     """Turn inner products into kernel values, in place, given the squared norms."""
-    line = np.zeros(padded(second.size), products.dtype)
     for i in range(first.size):
         row, norm, size = products[i], first[i], i + 1 if is_triangle else second.size
-        for j in range(size):
-            line[j] = abs(norm - row[j] + second[j] - row[j])  # rounding can make a distance negative
-        for j in range(0, size, WIDTH):
-            store(line, j, np.exp(load(line, j) * -gamma))
-        for j in range(size):
-            row[j] = line[j]
+        # Rounding can make a distance negative, and values near underflow are slow.
+        for j in range(0, size - WIDTH + 1, WIDTH):
+            store(row, j, np.exp(np.minimum(0.0, (load(row, j) * 2.0 - load(second, j) - norm) * gamma)))
+        for j in range(size - size % WIDTH, size):
+            row[j] = exp(-min(gamma * abs(norm + second[j] - 2.0 * row[j]), 60.0))
 
 
 @kernel
@@ -170,7 +169,7 @@ def fit_kernel(
         if gamma == "auto":
             gamma = 1 / (float(variances[highest > lowest].sum()) or 1.0)
     else:
-        mean = np.ravel(X.mean(axis=0, dtype=float))
+        mean = (np.full(n_rows, 1 / n_rows, X.dtype) @ X).astype(float)  # only a centre, so it may be rough
     if gamma == "1/d":
         gamma = 1 / n_columns
     if not 0 < float(gamma) < np.inf:

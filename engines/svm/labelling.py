@@ -23,9 +23,10 @@ def hinge(margins: Floats) -> Floats:
 
 def _complete(priorities: Floats, threshold: float, n_positive: int) -> Floats:
     """+1 above the threshold, and for as many of the rows on it as the balance needs."""
-    signs = np.where(priorities > threshold, 1.0, -1.0)
-    signs[np.flatnonzero(priorities == threshold)[: n_positive - np.count_nonzero(signs > 0)]] = 1.0
-    return signs
+    is_positive = priorities > threshold
+    if n_missing := n_positive - np.count_nonzero(is_positive):
+        is_positive[(priorities == threshold).nonzero()[0][:n_missing]] = True
+    return 2.0 * is_positive - 1
 
 
 def select(values: Floats, n_positive: int) -> Floats:
@@ -54,26 +55,19 @@ def _maximize_dual(breakpoints: Floats, base: float, n_positive: int) -> list[tu
         total, count, lowest, highest = 0.0, 0, np.inf, -np.inf
         for point in breakpoints:
             if left < point <= right:
-                total, count, lowest, highest = (
-                    total + point,
-                    count + 1,
-                    min(lowest, point),
-                    max(highest, point),
-                )
+                total, count = total + point, count + 1
+                lowest, highest = min(lowest, point), max(highest, point)
         # The two cuts cross (2.25) at the mean of the breakpoints between them.
         multiplier = max(total / count, lowest) if total / count < highest else lowest
         if lowest == highest:  # tied rows: no multiplier separates them, so the balance must
             multiplier = left = right = lowest
 
 
-def _breakpoints(values: Floats) -> Floats:
-    return (hinge(-values) - hinge(values)) / 2
-
-
 def cutting_plane(values: Floats, n_positive: int) -> tuple[Floats, tuple[Cut, ...]]:
     """The optimum by maximising the Lagrangean dual (2.20)–(2.25), and the iterates on the way."""
-    breakpoints = _breakpoints(np.asarray(values, dtype=float))
-    cuts = tuple(map(Cut._make, _maximize_dual(breakpoints, float(hinge(-values).sum()), n_positive)))
+    if_negative = hinge(-np.asarray(values, dtype=float))
+    breakpoints = (if_negative - hinge(values)) / 2
+    cuts = tuple(map(Cut._make, _maximize_dual(breakpoints, if_negative.sum(), n_positive)))
     return _complete(breakpoints, cuts[-1].multiplier, n_positive), cuts
 
 

@@ -98,7 +98,7 @@ class LagrangeanS3VM(BaseS3VM):
                 is_answer = is_single and weight == weights[-1]
                 solution = problem.train(labelled.signs, weight, coef, FINE if is_answer else ROUGH)
                 progress = (stage + (repeat + 1) / n_rounds) / len(weights)
-                yield (state := replace(labelled, step="train", progress=progress, solution=solution))
+                yield (state := labelled._replace(step="train", progress=progress, solution=solution))
                 values, balance, coef = start.reread(problem, solution), later, solution.coef
 
     def _label(
@@ -108,8 +108,7 @@ class LagrangeanS3VM(BaseS3VM):
         signs, cuts = (
             (select(ranked, count), ()) if self.labelling == "selection" else cutting_plane(ranked, count)
         )
-        return replace(
-            state,
+        return state._replace(
             step="label",
             weight=weight,
             signs=problem.complete(signs),
@@ -137,7 +136,7 @@ class LagrangeanS3VM(BaseS3VM):
             for state in self._anneal(
                 problem, start, self._weights[0 if start.is_annealed else -1 :], window
             ):
-                yield replace(state, progress=(len(answers) + state.progress) / (len(starts) + 1))
+                yield state._replace(progress=(len(answers) + state.progress) / (len(starts) + 1))
             answers.append(state)
         solution = blend(problem, answers)
         yield Iterate(

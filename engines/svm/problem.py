@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,8 +17,7 @@ Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver)
 _COSTS = 2.0 ** np.arange(6)
 
 
-@dataclass(frozen=True, eq=False)
-class Iterate:
+class Iterate(NamedTuple):
     step: str
     progress: float
     weight: float
@@ -62,7 +61,7 @@ class Problem(Generic[Solver]):
         return self.train(self.known, 0.0)
 
     def costs(self, signs: Floats, weight: float) -> Floats:
-        return self.C * np.where(self.unlabeled, weight, 1.0) * np.abs(signs)
+        return np.where(self.unlabeled, weight * self.C, self.C) * np.abs(signs)
 
     def train(
         self, signs: Floats, weight: float, start: Floats | None = None, tolerance: float = FINE

@@ -1,7 +1,6 @@
 """The other S³VMs that the thesis spells out: label switching, quasi-Newton, and branch and bound."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -40,7 +39,7 @@ class S3VMLight(BaseS3VM):
                     break
                 signs = signs.copy()
                 signs[[side.argmax() for side in sides]] *= -1
-                yield replace(state, step="label", signs=signs)
+                yield state._replace(step="label", signs=signs)
 
 
 class QNS3VM(BaseS3VM):
@@ -120,4 +119,4 @@ class BranchAndBoundS3VM(BaseS3VM):
                 lowest = bound
                 yield (best := Iterate("train", explored, weight, solution, signs))
             elif n_visited % 100 == 0:
-                yield replace(best, step="bound", progress=explored)
+                yield best._replace(step="bound", progress=explored)

@@ -7,7 +7,8 @@ import numpy as np
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import inlined, kernel
 
-_INDEX_BITS = (1 << 20) - 1
+_INDEX_BITS = (1 << 16) - 1
+"""Enough for the largest Gram matrix that the estimators allow."""
 _LOWEST = -(1 << 63)
 
 
@@ -49,34 +50,40 @@ def _smo(
 ) -> tuple[float, float, int]:
     """Works in place. Returns the two residuals that violate the KKT conditions most, and the updates."""
     n = coef.size
-    diagonal = np.empty(n)
+    diagonal, may_fall = np.empty(n, np.float32), np.empty(n, np.float32)
     for t in range(n):
-        diagonal[t] = gram[t, t]
+        diagonal[t], may_fall[t] = gram[t, t], coef[t] > low[t]
     i = j = 0
-    step = top = bottom = 0.0
+    step = top = 0.0
     for n_updates in range(budget + 1):
-        row_i, row_j = gram[i], gram[j]
-        rising = falling = _LOWEST
+        row_i, row_j, rising = gram[i], gram[j], _LOWEST
         for t in range(n):
             value = residual[t] - step * (np.float64(row_i[t]) - row_j[t])
             residual[t] = value
             rising = max(rising, _key(value, t) if coef[t] < high[t] else _LOWEST)
-            falling = max(falling, _key(-value, t) if coef[t] > low[t] else _LOWEST)
         i = rising & _INDEX_BITS
-        top, bottom = residual[i], residual[falling & _INDEX_BITS]
-        if top - bottom < tolerance or n_updates == budget:
-            break
-        row_i, best, diagonal_i = gram[i], _LOWEST, diagonal[i]
+        # Choosing the partner needs few digits, and single precision takes twice as many rows at a time.
+        top, row_i, diagonal_i = residual[i], gram[i], diagonal[i]
+        best = widest = np.int32(0)
         for t in range(n):
-            gap = top - residual[t]
-            gain = gap * abs(gap) / (abs(diagonal_i + diagonal[t] - 2 * row_i[t]) + 1e-12)
-            best = max(best, _key(gain, t) if coef[t] > low[t] else _LOWEST)
+            gap, product = np.float32(top - residual[t]) * may_fall[t], np.float32(row_i[t])
+            bend = abs(diagonal_i - product + diagonal[t] - product) + np.float32(1e-12)
+            gain = gap * (abs(gap) / bend + np.float32(1e-25))  # never 0 by underflow
+            best = max(best, np.int32(np.float32(gain).view(np.int32) & ~_INDEX_BITS | t))
+            widest = max(widest, np.float32(gap).view(np.int32))
+        if np.int32(widest).view(np.float32) < tolerance or n_updates == budget:
+            break
         j = best & _INDEX_BITS
-        curvature = abs(diagonal_i + diagonal[j] - 2 * row_i[j]) + 1e-12
+        curvature = abs(np.float64(row_i[i]) - row_i[j] + gram[j, j] - row_i[j]) + 1e-12
         room_i, room_j = high[i] - coef[i], coef[j] - low[j]
         step = min((top - residual[j]) / curvature, room_i, room_j)
         coef[i] = high[i] if step == room_i else coef[i] + step
         coef[j] = low[j] if step == room_j else coef[j] - step
+        may_fall[i], may_fall[j] = coef[i] > low[i], coef[j] > low[j]
+    bottom = np.inf
+    for t in range(n):
+        if may_fall[t] and residual[t] < bottom:
+            bottom = residual[t]
     return top, bottom, n_updates
 
 
@@ -123,7 +130,7 @@ def solve_in_box(
     if start is not None:
         coef[:] = start
         _make_feasible(low, high, coef)
-        support = np.flatnonzero(coef)
+        (support,) = coef.nonzero()
         _subtract(gram, support, coef[support], residual)
     top, bottom, n_updates, _ = _shrinking_smo(gram, low, high, coef, residual, tolerance, budget)
     bias = (top + bottom) / 2

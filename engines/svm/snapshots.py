@@ -69,7 +69,7 @@ def merge(
 def conclude(last: S3VMSnapshot, codes: Ints) -> S3VMSnapshot:
     """The final snapshot: the last decision functions, with the classes that the rows were given."""
     iterates = tuple(
-        replace(iterate, step="done", signs=np.where(codes == problem.positive, 1.0, -1.0))
+        iterate._replace(step="done", signs=np.where(codes == problem.positive, 1.0, -1.0))
         for problem, iterate in zip(last.problems, last.iterates, strict=True)
     )
     done = replace(last, step="done", progress=1.0, stop_reason=StopReason.FINISHED)

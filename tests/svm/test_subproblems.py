@@ -47,7 +47,7 @@ def test_smo_stays_exact_when_most_rows_sit_out():
 
 
 def test_kernel_survives_a_large_offset():
-    X = np.random.default_rng(0).normal(size=(101, 3))
+    X = np.random.default_rng(0).normal(size=(251, 3))
     kernel = fit_kernel(X + 1e9, gamma=0.4)
     rows = kernel.prepare(X + 1e9)
     assert kernel.gram(rows) == pytest.approx(rbf_kernel(X, gamma=0.4), abs=1e-5)
