@@ -18,6 +18,7 @@ from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from interplay.engines.core.arrays import Floats
 from interplay.engines.core.compiled import inlined
 
 WIDTH = 8
@@ -81,6 +82,17 @@ def store(_context: Any, array: Any, _start: Any, lanes: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
 
     return types.void(array, types.intp, lanes), generate
+
+
+@inlined
+def at(rows: Floats, row: int, start: int) -> Any:
+    """`load` from a row of a matrix, without the cost of a view."""
+    return load(rows, row * rows.shape[1] + start)
+
+
+@inlined
+def put(rows: Floats, row: int, start: int, lanes: Any) -> None:
+    store(rows, row * rows.shape[1] + start, lanes)
 
 
 @intrinsic

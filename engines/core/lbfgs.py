@@ -12,7 +12,7 @@ from numba.extending import overload
 
 from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.core.compiled import OPTIONS, F, inlined, kernel
-from interplay.engines.core.lanes import WIDTH, load, padded, store, total, zeros_for
+from interplay.engines.core.lanes import WIDTH, at, padded, put, total, zeros_for
 
 _MEMORY = 4
 _ARMIJO = 1e-4
@@ -44,20 +44,10 @@ def objective(problem_type: type) -> Callable[[F], F]:
 
 
 @inlined
-def _at(rows: Floats, row: int, start: int) -> Any:
-    return load(rows, row * rows.shape[1] + start)
-
-
-@inlined
-def _put(rows: Floats, row: int, start: int, lanes: Any) -> None:
-    store(rows, row * rows.shape[1] + start, lanes)
-
-
-@inlined
 def _dot(rows: Floats, a: int, b: int) -> float:
     products = zeros_for(rows)
     for i in range(0, rows.shape[1], WIDTH):
-        products = products + _at(rows, a, i) * _at(rows, b, i)
+        products = products + at(rows, a, i) * at(rows, b, i)
     return total(products)
 
 
@@ -66,9 +56,9 @@ def _steer_then_dot(rows: Floats, weight: float, addend: int, other: int) -> flo
     """Add weight·addend to the direction, and return its inner product with `other`, in one pass."""
     products = zeros_for(rows)
     for i in range(0, rows.shape[1], WIDTH):
-        direction = _at(rows, _DIRECTION, i) + weight * _at(rows, addend, i)
-        _put(rows, _DIRECTION, i, direction)
-        products = products + direction * _at(rows, other, i)
+        direction = at(rows, _DIRECTION, i) + weight * at(rows, addend, i)
+        put(rows, _DIRECTION, i, direction)
+        products = products + direction * at(rows, other, i)
     return total(products)
 
 
@@ -77,15 +67,15 @@ def _two_loop(rows: Floats, curvatures: Floats, weights: Floats, n_pairs: int, s
     """Write the quasi-Newton direction −H·gradient, and return the slope along it."""
     oldest = max(0, n_pairs - _MEMORY)
     for i in range(0, rows.shape[1], WIDTH):
-        _put(rows, _DIRECTION, i, 0.0 - _at(rows, _GRADIENT, i))
+        put(rows, _DIRECTION, i, 0.0 - at(rows, _GRADIENT, i))
     weight, addend = 0.0, _GRADIENT  # each addition waits for the pass of the next inner product
     for pair in range(n_pairs - 1, oldest - 1, -1):
         slot = pair % _MEMORY
         weights[slot] = _steer_then_dot(rows, weight, addend, _MOVES + slot) / curvatures[slot]
         weight, addend = -weights[slot], _CHANGES + slot
     for i in range(0, rows.shape[1], WIDTH):
-        direction = _at(rows, _DIRECTION, i) + weight * _at(rows, addend, i)
-        _put(rows, _DIRECTION, i, direction * scale * _at(rows, _DIAGONAL, i))
+        direction = at(rows, _DIRECTION, i) + weight * at(rows, addend, i)
+        put(rows, _DIRECTION, i, direction * scale * at(rows, _DIAGONAL, i))
     weight = 0.0
     for pair in range(oldest, n_pairs):
         slot = pair % _MEMORY
@@ -99,10 +89,10 @@ def _remember(rows: Floats, slot: int, length: float) -> float:
     """Store the step and the change of gradient, and return the change's weighted square."""
     squares = zeros_for(rows)
     for i in range(0, rows.shape[1], WIDTH):
-        change = _at(rows, _TRIAL_GRADIENT, i) - _at(rows, _GRADIENT, i)
-        _put(rows, _MOVES + slot, i, length * _at(rows, _DIRECTION, i))
-        _put(rows, _CHANGES + slot, i, change)
-        squares = squares + change * change * _at(rows, _DIAGONAL, i)
+        change = at(rows, _TRIAL_GRADIENT, i) - at(rows, _GRADIENT, i)
+        put(rows, _MOVES + slot, i, length * at(rows, _DIRECTION, i))
+        put(rows, _CHANGES + slot, i, change)
+        squares = squares + change * change * at(rows, _DIAGONAL, i)
     return total(squares)
 
 
@@ -111,9 +101,9 @@ def _accept(rows: Floats) -> float:
     """Move to the trial point, and return the square of its gradient."""
     squares = zeros_for(rows)
     for i in range(0, rows.shape[1], WIDTH):
-        gradient = _at(rows, _TRIAL_GRADIENT, i)
-        _put(rows, _POINT, i, _at(rows, _TRIAL, i))
-        _put(rows, _GRADIENT, i, gradient)
+        gradient = at(rows, _TRIAL_GRADIENT, i)
+        put(rows, _POINT, i, at(rows, _TRIAL, i))
+        put(rows, _GRADIENT, i, gradient)
         squares = squares + gradient * gradient
     return total(squares)
 
@@ -144,7 +134,7 @@ def minimize(
         length = min(1.0, max_step / np.sqrt(_dot(rows, _DIRECTION, _DIRECTION)))
         for _ in range(_MAX_BACKTRACKS):
             for i in range(0, size, WIDTH):
-                _put(rows, _TRIAL, i, _at(rows, _POINT, i) + length * _at(rows, _DIRECTION, i))
+                put(rows, _TRIAL, i, at(rows, _POINT, i) + length * at(rows, _DIRECTION, i))
             trial_value = evaluate(problem, trial, trial_gradient)
             trial_slope = _dot(rows, _TRIAL_GRADIENT, _DIRECTION)
             n_evaluations += 1
