@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bokeh.core.templates import get_env
 from bokeh.document import Document
-from bokeh.models import CustomJS, UIElement
+from bokeh.models import ColumnDataSource, CustomJS, UIElement
 from panel.io.save import save
 from panel.io.state import set_curdoc
 
@@ -21,6 +21,13 @@ MAX_FRAMES = 60
 _SHOW_FRAME = """
 for (const [model, name, values, indices] of tracks) model[name] = values[indices[cb_obj.replay_position]]
 """
+
+
+def _as_arrays(column: Any) -> Any:
+    """Bokeh searches lists for models, item by item and again and again, but not arrays."""
+    if not isinstance(column, list) or not column:
+        return column
+    return list(map(_as_arrays, column)) if isinstance(column[0], list | np.ndarray) else np.array(column)
 
 
 async def replay_html(title: str, view: View, history: History, tabs: list[str]) -> bytes:
@@ -48,9 +55,9 @@ async def replay_html(title: str, view: View, history: History, tabs: list[str])
     def record(event: Any) -> None:
         if hasattr(event, "attr"):
             value = getattr(event.model, event.attr)
-            changes.setdefault((event.model, event.attr), {})[frame] = (
-                dict(value) if isinstance(value, dict) else value
-            )
+            is_table = isinstance(event.model, ColumnDataSource) and event.attr == "data"
+            track = {name: _as_arrays(column) for name, column in value.items()} if is_table else value
+            changes.setdefault((event.model, event.attr), {})[frame] = track
 
     # Once round the circle from the first frame, so that a value holds until its next change.
     paint(0)
@@ -60,14 +67,15 @@ async def replay_html(title: str, view: View, history: History, tabs: list[str])
         await asyncio.sleep(0)  # other sessions go on; a thread would race them for Panel's global state
     document.remove_on_change(record)
 
+    with document.models.freeze():
+        for element in root.select({"type": UIElement}):  # Panel links its styles to a CDN; none is needed
+            element.stylesheets = [sheet for sheet in element.stylesheets if not hasattr(sheet, "url")]
     tracks = []
     for (model, name), values in changes.items():
         frames = sorted(values)
         indices = (np.searchsorted(frames, np.arange(len(places)), side="right") - 1) % len(frames)
         tracks.append([model, name, [values[frame] for frame in frames], indices.tolist()])
     root.data.js_on_change("replay_position", CustomJS(args={"tracks": tracks}, code=_SHOW_FRAME))
-    for element in root.select({"type": UIElement}):  # Panel links its own styles to a CDN; none is needed
-        element.stylesheets = [sheet for sheet in element.stylesheets if not hasattr(sheet, "url")]
     html = io.BytesIO()
     with set_curdoc(document):
         save(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from interplay.dashboard.live.cores import CORES
 from interplay.engines.core.errors import InputError
+from interplay.engines.core.executors import is_unwanted
 from interplay.engines.core.runs import Snapshot
 
 MAX_SNAPSHOTS = 400
@@ -80,6 +81,7 @@ class Run:
         return self._limit is not None and len(self.history) >= self._limit
 
     def _work(self, stream: Callable[[], Iterator[Snapshot]], notify: Callable[[], None]) -> None:
+        is_unwanted.set(lambda: self.stopped)
         try:
             self._drain(stream(), notify)
         except Exception as error:

@@ -125,9 +125,7 @@ def test_an_upload_turns_cuts_away_and_shows_an_atoms_neighbours(visitor):
     page = visitor.open("clusters", n=5, method="css").wait_for().page
 
     def upload(name, content):
-        page.locator("input[type=file]").set_input_files(
-            {"name": name, "mimeType": "text/plain", "buffer": content}
-        )
+        visitor.upload({"name": name, "mimeType": "text/plain", "buffer": content})
 
     upload("broken.xyz", b"2\n\nAr 0 0 0\nAr 0 0 0\n")
     expect(visitor.alert).to_contain_text("coincide")

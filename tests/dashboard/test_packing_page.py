@@ -124,6 +124,6 @@ def test_an_upload_is_analysed_or_refused(visitor):
         (b"a,b,c\n5,2,3\n1,5,7\n", visitor.alert, "name them x and y"),
     ):
         file = {"name": "centres.txt", "mimeType": "text/plain", "buffer": content}
-        visitor.page.locator("input[type=file]").set_input_files(file)
+        visitor.upload(file)
         expect(place).to_contain_text(words)
     assert visitor.figures()["Rattlers"] == "1"

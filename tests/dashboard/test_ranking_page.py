@@ -122,7 +122,7 @@ def test_an_uploaded_table_is_ranked_explained_and_downloaded(visitor, tmp_path)
     X, y = diabetes()
     X.rename(columns={"bmi": "<b>bmi</b>"}).assign(target=y).to_csv(tmp_path / "diabetes.csv", index=False)
     page = visitor.open("ranking", curves=False).wait_for().page
-    page.locator("input[type=file]").set_input_files(tmp_path / "diabetes.csv")
+    visitor.upload(tmp_path / "diabetes.csv")
     visitor.press("Use this table")
     page.get_by_text("Inversions that used <b>bmi</b>.").wait_for()
     assert "of 10 features" in visitor.wait_for().verdict.text_content()

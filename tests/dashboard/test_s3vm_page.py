@@ -34,7 +34,7 @@ def test_an_uploaded_breast_cancer_table_with_20_labels_is_classified(visitor, t
     truth = np.array(["malignant", "benign"])[y]
     table.assign(diagnosis=hide_labels(truth, 20)).to_csv(tmp_path / "cancer.csv", index=False)
     visitor.open("s3vm", n_rows=20).wait_for()
-    visitor.page.locator("input[type=file]").set_input_files(tmp_path / "cancer.csv")
+    visitor.upload(tmp_path / "cancer.csv")
     visitor.press("Use this table")
     expect(visitor.verdict).to_have_text("Classified 549 rows from 20 labels")
     visitor.wait_for()

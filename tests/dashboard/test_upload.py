@@ -41,7 +41,7 @@ def test_a_user_answers_what_is_ambiguous_and_names_stay_text(visitor):
 
     def upload(text):
         file = {"name": "<i>a</i>.csv", "mimeType": "text/csv", "buffer": text.encode()}
-        page.locator("input[type=file]").set_input_files(file)
+        visitor.upload(file)
 
     upload("")
     expect(visitor.alert).to_contain_text("empty")

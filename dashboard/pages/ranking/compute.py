@@ -74,11 +74,11 @@ def show_model(table: TextTable, scene: Scene, feature: str, alpha: float) -> No
     pairs, start = solved.pairs, solved.changed[pair].any(axis=1).argmax()
     changed = solved.changed[pair, start]
     numbers = np.column_stack([pairs.lower[pair], pairs.upper[pair], pairs.origins[pair]])
+    units = f"{len(surrogate.weights)} {'Gaussian' if surrogate.sigma is None else 'multiquadric'} units"
     table.param.update(
         note=f"min Σ (1 − exp(−{alpha:g} zᵢ)) + {PENALTY / 2:,.0f} r²\n"
         f"s.t. F(x) − r = {pairs.targets[pair]:.4f},  |xᵢ − xᵖᵢ| ≤ (uᵢ − lᵢ) zᵢ,  l ≤ x ≤ u\n"
-        f"F has {len(surrogate.weights)} {'Gaussian' if surrogate.sigma is None else 'multiquadric'} units. "
-        "Features are scaled to [0, 1].",
+        f"F has {units}{'' if surrogate.trend is None else ' and a trend'}. Features are scaled to [0, 1].",
         columns=["Feature", "l", "u", "xᵖ", "x*"],
         rows=[
             [

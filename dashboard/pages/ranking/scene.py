@@ -1,7 +1,7 @@
 """The table that the ranking page works on, and what it shows at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -57,14 +57,7 @@ class Dataset:
         return 1 + (row if self.rows is None else int(self.rows[row]))
 
     def reduced(self, features: Sequence[str]) -> Table:
-        table, read_cells = self.table, self.table.read_cells
-        kept = table.frame.columns.astype(str).isin([*features, self.target_name])
-        return replace(
-            table,
-            frame=table.frame.loc[:, kept],
-            header=[name for name, is_kept in zip(table.header, kept, strict=False) if is_kept],
-            read_cells=read_cells and (lambda: read_cells().loc[:, kept]),
-        )
+        return self.table.select([*features, self.target_name])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

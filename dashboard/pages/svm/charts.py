@@ -95,5 +95,5 @@ def draw(model: PairwiseSVM) -> figure | None:
     ):
         x, y = values.T if is_twin else (values, np.arange(len(values)))
         dots[name] = plot.scatter(x, y, color=colour, marker=marker, size=7, fill_alpha=0.5)
-    add_legend(plot, dots)
+    add_legend(plot, dots, from_data=True)
     return plot
