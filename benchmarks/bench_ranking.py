@@ -4,13 +4,17 @@ import resource
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from itertools import product
+from itertools import product, starmap
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from sklearn.svm import SVR
 
+from benchmarks.awkward_tables import AWKWARD
 from benchmarks.harness import Bench, Table, cpu_seconds, verdict
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.data.regression import FUNCTIONS, make_function
@@ -18,22 +22,56 @@ from interplay.engines.ranking import COBAS, NoSignalWarning, selection_index
 from interplay.engines.ranking.curves import subset_scorer
 from interplay.engines.ranking.rivals import RIVALS
 
-FIRST_SEED = 7000
+FIRST_SEED = 8000
+FIGURE = Path(__file__).parent.parent / "docs" / "images" / "ranking_curves.svg"
+THESIS = "`.thesis()`"
 SIZES = list(product((6, 15), (100, 200, 500, 1000)))
-PAPER = {  # Table 3.1's COBAS, in the order of SIZES
-    "f1": (100, 100, 100, 100, 94.9, 100, 100, 100),
-    "f2": (87.5, 100, 100, 100, 69.3, 84.6, 100, 100),
-    "f3": (100, 100, 100, 100, 53.9, 79.5, 100, 100),
-    "f4": (100,) * 8,
-    "f5": (100,) * 8,
+PAPER = {  # Table 3.1: for each method and function, the index in the order of SIZES
+    THESIS: {
+        "f1": (100, 100, 100, 100, 94.9, 100, 100, 100),
+        "f2": (87.5, 100, 100, 100, 69.3, 84.6, 100, 100),
+        "f3": (100, 100, 100, 100, 53.9, 79.5, 100, 100),
+        "f4": (100,) * 8,
+        "f5": (100,) * 8,
+    },
+    "RReliefF": {
+        "f1": (93.7, 93.7, 100, 100, 84.6, 69.3, 89.7, 100),
+        "f2": (87.5, 93.7, 100, 100, 89.7, 89.7, 100, 100),
+        "f3": (100,) * 8,
+        "f4": (100, 100, 100, 100, 96.5, 100, 100, 100),
+        "f5": (100, 100, 100, 100, 87.5, 95, 100, 100),
+    },
+    "RFE": {
+        "f1": (93.8, 100, 100, 100, 74.4, 94.9, 100, 100),
+        "f2": (37.5, 68.8, 81.3, 93.8, 43.7, 53.9, 18.1, 7.9),
+        "f3": (100,) * 8,
+        "f4": (95, 100, 65, 65, 78.8, 71.7, 75.2, 78.8),
+        "f5": (30, 30, 30, 30, 55, 70, 77.5, 75),
+    },
+    "Mutual info.": {
+        "f1": (87.5, 87.5, 100, 100, 64.2, 69.3, 84.6, 100),
+        "f2": (81.3, 100, 100, 100, 84.6, 84.6, 100, 100),
+        "f3": (100,) * 8,
+        "f4": (80, 90, 100, 100, 82.3, 64.6, 100, 100),
+        "f5": (51, 51, 79, 100, 45, 50, 77.5, 95),
+    },
+    "Pearson": {
+        "f1": (68.8, 81.3, 62.5, 62.5, 43.7, 53.9, 53.9, 53.9),
+        "f2": (56.3, 50, 75, 68.8, 59.1, 59.1, 59.1, 59.1),
+        "f3": (50, 37.5, 37.5, 37.5, 48.8, 48.8, 53, 48.8),
+        "f4": (95, 100, 100, 100, 100, 100, 100, 100),
+        "f5": (58, 58, 51, 72, 67.5, 80, 75, 77.5),
+    },
 }
 REAL_SETS = ("poland", "santafe", "housing", "abalone", "cpusmall")
+ON_REAL_SETS = {THESIS: "#56b4e9", "RReliefF": "#009e73", "default": "#0072b2", "SHAP": "#d55e00"}
+COUNTS = range(1, 9)
 PEER = "mean |SHAP| of a default LightGBM with `min_child_samples=5`"
 
 
-def shap_ranking(X: pd.DataFrame, y: Any, seed: int = 0) -> Ints:
+def shap_ranking(X: Any, y: Any, seed: int = 0) -> Ints:
     model = Bench.peer("lightgbm").LGBMRegressor(min_child_samples=5, n_jobs=1, verbose=-1, random_state=seed)
-    importance = np.abs(np.asarray(model.fit(X, y).predict(X, pred_contrib=True))[:, :-1]).mean(axis=0)
+    importance = np.ravel(abs(model.fit(X, y).predict(X, pred_contrib=True)).mean(axis=0))[:-1]
     return np.argsort(np.argsort(-importance)) + 1
 
 
@@ -46,7 +84,7 @@ def _ranking_by(make: Callable[..., Any]) -> Callable[[pd.DataFrame, Any, int], 
 
 
 METHODS = {
-    "`.thesis()`": _ranking_by(COBAS.thesis),
+    THESIS: _ranking_by(COBAS.thesis),
     "default": _ranking_by(COBAS),
     "SHAP": shap_ranking,
     **{name: _ranking_by(rival) for name, rival in RIVALS.items()},
@@ -61,64 +99,116 @@ def _indices(name: str, d: int, n: int, seed: int) -> list[float]:
 def _table_3_1(bench: Bench) -> Table:
     sizes, n_seeds = ([(15, 100)], 1) if bench.quick else (SIZES, 10)
     cells = {}
-    for name, (d, n) in product(PAPER, sizes):
+    for name, (d, n) in product(PAPER["RFE"], sizes):
         seeds = range(FIRST_SEED, FIRST_SEED + n_seeds)
         runs = [bench.measure(f"{name} {d} {n} {seed}", _indices, name, d, n, seed) for seed in seeds]
-        cells[name, d, n] = [PAPER[name][SIZES.index((d, n))], *np.mean(runs, axis=0)]
-    frame = pd.DataFrame(cells, index=["thesis", *METHODS]).T
+        paper = {f"paper {method}": values[name][SIZES.index((d, n))] for method, values in PAPER.items()}
+        cells[name, d, n] = dict(zip(METHODS, np.mean(runs, axis=0), strict=True)) | paper
+    frame = pd.DataFrame(cells).T
     by_size, overall = frame.groupby(level=[1, 2]).mean(), frame.mean()
     rows = {f"d = {d}, n = {n}": row for (d, n), row in by_size.iterrows()}
     rows |= dict(frame.groupby(level=0).mean().iterrows()) | {f"all {len(frame)} cells": overall}
+
+    def cell(row: pd.Series, method: str) -> str:
+        return f"{row[method]:.1f}" + (f" ({row[f'paper {method}']:.1f})" if method in PAPER else "")
+
+    targets = {
+        "the default at least 98 at n = 100, d = 15": by_size.loc[(15, 100), "default"] >= 98,
+        "the default at least 99.5 over all cells": overall["default"] >= 99.5,
+        f"{THESIS} within five points of the thesis": abs(overall[THESIS] - overall[f"paper {THESIS}"]) <= 5,
+    }
     return Table(
         "Table 3.1: finding the true features",
-        f"The index (3.15), {n_seeds} seeds a cell, averaged by size and by function. SHAP is the {PEER}.",
-        ["cells", *frame.columns],
-        [[label, *(f"{value:.1f}" for value in row)] for label, row in rows.items()],
-        "\n\n".join(
-            [
-                verdict(
-                    "the default at least 98 at n = 100, d = 15", by_size.loc[(15, 100), "default"] >= 98
-                ),
-                verdict("the default at least 99.5 over all cells", overall["default"] >= 99.5),
-                verdict(
-                    "`.thesis()` within five points of the thesis",
-                    abs(overall["`.thesis()`"] - overall["thesis"]) <= 5,
-                ),
-            ]
+        f"The index (3.15), {n_seeds} seeds a cell, averaged by size and by function, with the thesis's "
+        f"value in brackets. SHAP is the {PEER}. RFE here drops the weights of a linear model; the thesis "
+        "does not name its model.",
+        ["cells", *METHODS],
+        [[label, *(cell(row, method) for method in METHODS)] for label, row in rows.items()],
+        "\n\n".join(starmap(verdict, targets.items())),
+    )
+
+
+def _errors(frame: pd.DataFrame, seed: int, max_rows: int) -> list[list[float]]:
+    X, y = frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy(float)
+    train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [int(0.7 * len(y))])
+    train = train[:max_rows]
+    score = subset_scorer(SVR(C=10), X, y, train, test)
+    orders = (np.argsort(METHODS[name](X.iloc[train], y[train], seed)).tolist() for name in ON_REAL_SETS)
+    return [[score(frozenset(order[:k])) for k in COUNTS] for order in orders]
+
+
+def _draw_curves(curves: dict[str, Floats]) -> None:
+    figure = Figure(figsize=(9, 5), layout="constrained")
+    *panels, corner = figure.subplots(2, 3).flat
+    for axes, (name, lines) in zip(panels, curves.items(), strict=True):
+        for (method, color), line in zip(ON_REAL_SETS.items(), lines, strict=True):
+            axes.plot(COUNTS, line, ".-", color=color, label=method.strip("`"))
+        axes.set(title=name, xlabel="features kept", ylabel="test MSE", ylim=0)
+        axes.spines[["top", "right"]].set_visible(False)
+    corner.axis("off")
+    corner.legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
+    figure.savefig(FIGURE, metadata={"Date": None})
+
+
+def _real_sets(bench: Bench) -> Table:
+    n_splits, max_rows = (1, 100) if bench.quick else (5, 1000)
+    curves = {}
+    for name in REAL_SETS:
+        frame = pd.read_csv(bench.data(f"ranking/{name}.csv"))
+        seeds = range(FIRST_SEED, FIRST_SEED + n_splits)
+        runs = [bench.measure(f"{name} {seed}", _errors, frame, seed, max_rows) for seed in seeds]
+        curves[name] = np.mean(runs, axis=0)
+    if not bench.quick:
+        _draw_curves(curves)
+    errors = pd.DataFrame({name: lines.mean(axis=1) for name, lines in curves.items()}, [*ON_REAL_SETS]).T
+    n_competitive = (errors[THESIS] <= 1.05 * errors["RReliefF"]).sum()
+    errors.loc["geometric mean"] = np.exp(np.log(errors).mean())
+    ratios = errors["default"] / errors["SHAP"]
+    return Table(
+        "Figure 3.1: the five real sets",
+        f"Test MSE of `SVR(C=10)` on standardised data, over {n_splits} random 70/30 splits of at most "
+        f"{max_rows:,} training rows. The table averages each curve. The thesis draws curves and prints no "
+        "values; it finds COBAS level with RReliefF or better on all five sets. Here `.thesis()` is within "
+        f"5% of RReliefF, or better, on {n_competitive}. Its third method, ELM-FS, has no public code and "
+        f"was not run.\n\n![Test MSE against the number of features](images/{FIGURE.name})",
+        ["set", *ON_REAL_SETS, "default / SHAP"],
+        [[name, *(f"{e:.4f}" for e in row), f"{ratios[name]:.3f}"] for name, row in errors.iterrows()],
+        verdict(
+            "a geometric mean at least 5% below SHAP's, and no set more than 5% above it",
+            ratios["geometric mean"] <= 0.95 and ratios.max() <= 1.05,
         ),
     )
 
 
-def _errors(frame: pd.DataFrame, methods: list[str], seed: int, max_rows: int) -> list[Floats]:
-    X, y = frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy(float)
-    train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [int(0.7 * len(y))])
-    train = train[:max_rows]
-    score = subset_scorer(X, y, train, test)
-    orders = (np.argsort(METHODS[name](X.iloc[train], y[train], seed)).tolist() for name in methods)
-    return [np.mean([score(frozenset(order[:k])) for k in range(1, 9)]) for order in orders]
+def _found(name: str, seed: int) -> list[float]:
+    """The share of the true columns that each method puts first, COBAS's held-out R², and their seconds."""
+    rng = np.random.default_rng(seed)
+    X, y, n_true = AWKWARD[name](rng)
+    order = rng.permutation(X.shape[1])  # so that no tie favours the true columns
+    X, model, rankings = X[:, order], COBAS(random_state=seed), []
+    seconds = [
+        cpu_seconds(lambda rank: rankings.append(rank()), rank)
+        for rank in (lambda: model.fit(X, y).ranking_, lambda: shap_ranking(X, y, seed))
+    ]
+    return [
+        *(np.mean(ranking[order < n_true] <= n_true) for ranking in rankings),
+        model.held_out_r2_,
+        *seconds,
+    ]
 
 
-def _real_sets(bench: Bench) -> Table:
-    methods = ["`.thesis()`", "RReliefF", "default", "SHAP"]
-    n_splits, max_rows = (1, 100) if bench.quick else (5, 1000)
-    errors = {}
-    for name in REAL_SETS:
-        frame = pd.read_csv(bench.data(f"ranking/{name}.csv"))
-        seeds = range(FIRST_SEED, FIRST_SEED + n_splits)
-        runs = [bench.measure(f"{name} {seed}", _errors, frame, methods, seed, max_rows) for seed in seeds]
-        errors[name] = np.mean(runs, axis=0)
-    errors["geometric mean"] = np.exp(np.log(list(errors.values())).mean(axis=0))
-    ratios = [row[-2] / row[-1] for row in errors.values()]
+def _awkward_tables(bench: Bench) -> Table:
+    names, n_seeds = (list(AWKWARD)[-2:], 1) if bench.quick else (list(AWKWARD), 2)
+    rows = []
+    for name in names:
+        runs = [bench.measure(f"{name} {seed}", _found, name, FIRST_SEED + seed) for seed in range(n_seeds)]
+        ours, peer, *others = np.mean(runs, axis=0)
+        rows.append([name, f"{ours:.0%}", f"{peer:.0%}", *(f"{value:.2f}" for value in others)])
     return Table(
-        "The five real sets",
-        f"Test MSE of `SVR(C=10)` on standardised data, averaged over the best 1–8 features and {n_splits} "
-        f"random 70/30 splits of at most {max_rows:,} training rows.",
-        ["set", *methods, "default / SHAP"],
-        [[name, *(f"{e:.4f}" for e in row), f"{row[-2] / row[-1]:.3f}"] for name, row in errors.items()],
-        verdict(
-            "a geometric mean at least 5% below SHAP's, and no set more than 5% above it",
-            ratios[-1] <= 0.95 and max(ratios) <= 1.05,
-        ),
+        "Awkward tables",
+        f"The share of the k true columns that come in the first k, over {n_seeds} seeds.",
+        ["rows × columns", "default", "SHAP", "held-out R²", "CPU seconds", "SHAP's seconds"],
+        rows,
     )
 
 
@@ -156,4 +246,5 @@ def _long_and_wide(bench: Bench) -> Table:
 def run(bench: Bench) -> Iterator[Table]:
     yield _table_3_1(bench)
     yield _long_and_wide(bench)
+    yield _awkward_tables(bench)
     yield _real_sets(bench)

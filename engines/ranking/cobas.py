@@ -25,7 +25,7 @@ from interplay.engines.ranking.ranker import Ranker, Sample
 from interplay.engines.ranking.reasons import Reasons
 from interplay.engines.ranking.regressor import Decoder, ScanSolver, is_fitted, wrap_regressor
 from interplay.engines.ranking.rounds import knock_out_rounds, single_round
-from interplay.engines.ranking.screening import tame_outliers
+from interplay.engines.ranking.screening import original_rows, tame_outliers
 from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
 
 WEAK_FIT = 0.15
@@ -52,7 +52,7 @@ class COBAS(Ranker):
     sigma : σ of the "rbfn" surrogate.
     n_starts : local searches for each pair.
     knock_out : hold each round's winners fixed and vote again. False is the thesis's single round.
-    robust : scale skewed columns by rank, and tame far outliers of the target.
+    robust : scale skewed columns by rank, drop copied rows, and tame far outliers of the target.
     always_keep : names or indices of features that are selected whatever their rank.
     solver : "native", or "pyomo" for Ipopt, or the name of another solver that Pyomo knows.
     n_jobs, spark : threads, or Spark (True for the active session, or a master's URL), for the pairs.
@@ -127,9 +127,11 @@ class COBAS(Ranker):
         yield (now := RankingSnapshot(step="start", progress=0.0, table=np.zeros((self.n_features_in_, 3))))
 
         if self.robust and built_in:
+            rows = original_rows(sample.X, sample.y)
+            sample = sample.subset(rows, sample.y[rows])
             sample = sample.subset(*tame_outliers(sample.X, sample.y))
         target, offset, unit = standardize(sample.y)
-        train, final = self._trainers(sample, isinstance(X, pd.DataFrame), offset, unit)
+        train, final = self._trainers(sample, X, offset, unit)
         for fit, tested in iter_held_out(train, sample.X, target):
             held_out = HeldOutFit(offset + unit * fit.actual, offset + unit * fit.predicted)
             if isinstance(tested, GaussianProcess) and fit.r2 > _CLOSE_FIT:
@@ -174,9 +176,7 @@ class COBAS(Ranker):
 
         return make_solver(self.solver)
 
-    def _trainers(
-        self, sample: Sample, as_frame: bool, offset: float, unit: float
-    ) -> tuple[Trainer, Trainer]:
+    def _trainers(self, sample: Sample, X: Any, offset: float, unit: float) -> tuple[Trainer, Trainer]:
         """How to get surrogates for validation, and the one to invert: a fitted regressor as it stands."""
         if isinstance(self.surrogate, str):
             trainers: dict[str, Trainer] = {
@@ -185,7 +185,8 @@ class COBAS(Ranker):
                 "svr": fit_svr,
             }
             return trainers[self.surrogate], trainers[self.surrogate]
-        decode = Decoder(sample.axes, sample.table.dtypes, as_frame)
+        as_frame = isinstance(X, pd.DataFrame)
+        decode = Decoder(sample.axes, (X if as_frame else sample.table).dtypes, as_frame)
         wrap = partial(wrap_regressor, regressor=self.surrogate, decode=decode, offset=offset, unit=unit)
         return partial(wrap, train=True), partial(wrap, train=not is_fitted(self.surrogate))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array, issparse
+from scipy.sparse import csc_array, issparse, vstack
 from sklearn.utils import check_array, column_or_1d
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -13,6 +13,7 @@ from interplay.engines.core.errors import InputError
 
 MIN_ROWS = 10
 _SKEWED = 6.0  # range over interquartile range; a normal sample of 1,000 has about 5
+_WILD = 500.0  # range over that of the central nine tenths
 _ROWS_PER_LEVEL = 20
 _FEW_VALUES = 20
 _QUANTILES = np.linspace(0, 1, 41)
@@ -49,6 +50,10 @@ def standardize(values: Floats, rows: Ints | slice = slice(None)) -> tuple[Float
     return (values / size - mean) / deviation, mean * size, deviation * size
 
 
+def _is_sparse(dtype: Any) -> bool:
+    return isinstance(dtype, pd.SparseDtype) and dtype.kind in "biuf" and dtype.fill_value == 0
+
+
 def check_features(X: Any) -> Any:
     """X as a data frame, an array or CSR, having refused missing and infinite cells by column."""
     if not isinstance(X, pd.DataFrame):
@@ -60,6 +65,8 @@ def check_features(X: Any) -> Any:
         X = pd.DataFrame(X).infer_objects()
     if X.shape[1] == 0:
         raise InputError("The table has no feature columns.")
+    if all(map(_is_sparse, X.dtypes)) and np.isfinite((matrix := X.sparse.to_coo()).data).all():
+        return matrix.tocsr()
     numbers = X.select_dtypes("floating")
     for what, columns in (
         ("Missing values (NaN)", X.columns[X.isna().any().to_numpy(bool)]),
@@ -85,7 +92,8 @@ def if_sparse(X: Any, rows: Ints) -> csc_array | None:
         return None
     if take_rows(X, rows[:100]).to_numpy(bool).mean() > 0.1:
         return None
-    return csc_array(take_rows(X, rows).to_numpy(float))
+    blocks = (take_rows(X, block).to_numpy(float) for block in np.array_split(rows, 10))  # to spare memory
+    return vstack(list(map(csc_array, blocks)), "csc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +134,8 @@ class SparseCube:
     """A wide table of mostly zeros, scaled to [0, 1]. `X[rows]` is another, and `X[:, columns]` an array."""
 
     offsets: csc_array
-    """From the position of each column's zero."""
-    zeros: Floats
+    """From each column's base, the position of its zero."""
+    bases: Floats
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -135,8 +143,8 @@ class SparseCube:
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, tuple):
-            return self.offsets[key].toarray() + self.zeros[key[1]]
-        return SparseCube(self.offsets[key], self.zeros)
+            return self.offsets[key].toarray() + self.bases[key[1]]
+        return SparseCube(self.offsets[key], self.bases)
 
 
 Cube = Floats | SparseCube
@@ -147,13 +155,15 @@ def _to_unit(values: Floats | Ints) -> Floats:
 
 
 def _encode_numbers(numbers: Floats, robust: bool, exact: bool) -> tuple[Floats, Axis]:
-    """In proportion, or by rank where a tail or an outlier would squeeze most rows together."""
+    """In proportion; half by rank where a tail would squeeze most rows together, and wholly for outliers."""
     ordered = np.sort(numbers)
     knots, n = ordered[[0, -1]], len(ordered)
     positions = _to_unit(knots)
     if robust and np.ptp(knots) > _SKEWED * (ordered[3 * n // 4] - ordered[n // 4]):
         knots = np.unique(ordered[np.rint(_QUANTILES * (n - 1)).astype(int)])
         positions = _to_unit(np.searchsorted(ordered, knots) + np.searchsorted(ordered, knots, "right"))
+        if np.ptp(knots) / _WILD < ordered[-1 - n // 20] - ordered[n // 20]:
+            positions = (positions + _to_unit(knots)) / 2
     if exact and len(levels := np.unique(numbers)) <= _FEW_VALUES:
         knots, positions = levels, np.interp(levels, knots, positions)
         return np.interp(numbers, knots, positions), Axis(levels.astype(object), positions)
@@ -207,4 +217,8 @@ def encode_sparse(table: csc_array) -> tuple[SparseCube, list[Axis]]:
     low, high = table.min(axis=0).toarray(), table.max(axis=0).toarray()
     spans, ends = np.where(high > low, high - low, np.inf), np.array([0.0, 1.0])
     axes = [Axis(knots, ends) for knots in np.column_stack([low, high])]
-    return SparseCube(csc_array(table * (1 / spans)), -low / spans), axes
+    # A column with no zeros, such as a year, is measured from its value nearest to 0.
+    bases, counts = np.clip(0, low, high), np.diff(table.indptr)
+    offsets = (table.data - bases.repeat(counts)) / spans.repeat(counts)
+    moved = csc_array((offsets, table.indices, table.indptr), table.shape)
+    return SparseCube(moved, (bases - low) / spans), axes

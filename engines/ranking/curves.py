@@ -23,6 +23,7 @@ from interplay.engines.ranking.rivals import make_rivals
 MIN_CURVE_ROWS = 2 * MIN_ROWS
 _TEST_SHARE = 0.3
 _MAX_LEVELS = 30
+_TOLERANCE = 0.01  # SVR's own costs more time than it moves a curve
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,9 +48,9 @@ class MSECurves(Drawable, Snapshot):
 
 
 def subset_scorer(
-    table: pd.DataFrame, y: Floats, train: Ints, test: Ints
+    judge: SVR, table: pd.DataFrame, y: Floats, train: Ints, test: Ints
 ) -> Callable[[frozenset[int]], float]:
-    """The test MSE of SVR(C=10) as a function of the columns it may use, all standardised on `train`."""
+    """The test MSE of the judge as a function of the columns it may use, all standardised on `train`."""
     y = standardize(y, train)[0]
 
     @cache
@@ -63,7 +64,7 @@ def subset_scorer(
     @cache
     def score(columns: frozenset[int]) -> float:
         X = np.hstack([prepared(column) for column in sorted(columns)])
-        return float(np.mean((SVR(C=10).fit(X[train], y[train]).predict(X[test]) - y[test]) ** 2))
+        return float(np.mean((judge.fit(X[train], y[train]).predict(X[test]) - y[test]) ** 2))
 
     return score
 
@@ -111,7 +112,7 @@ def iter_mse_curves(
 
     yield (now := snapshot())
     for train, test in splitter.split(y):
-        score = subset_scorer(table, y, train, test)
+        score = subset_scorer(SVR(C=10, tol=_TOLERANCE), table, y, train, test)
         for name, ranker in rankers.items():
             ranker = clone(ranker)
             if hasattr(ranker, "iter_fit"):

@@ -4,16 +4,16 @@ The first rows serve as centres. The scales and the noise maximise the evidence,
 """
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 from scipy.linalg.blas import dger
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.ranking.additive import Additive
+from interplay.engines.ranking.additive import Additive, Trend, ridge_trend
 from interplay.engines.ranking.columns import Cube
-from interplay.engines.ranking.radial import RadialSurrogate, follow, radial_basis
+from interplay.engines.ranking.radial import RadialSurrogate, polynomials, radial_basis
 from interplay.engines.ranking.screening import MAX_COLUMNS, interacting, shortlist
 
 _N_CENTERS = 64
@@ -30,15 +30,14 @@ _GROWTH = np.array([1.0, 1.2, 0.5])  # of a step whose sign is new, is kept, or 
 _FIRST_RIDGE = 0.03
 _N_BINS = 20
 _MISSED = 0.02  # of the variance
-_FINEST = 1e-3
+_RIDGE_WIDTHS = range(20, 601)
 _CLEARLY = 10.0
 
 
 def _inverse_root(matrix: Floats, shift: float) -> Floats:
     """The triangular R for which RᵀR is the inverse of matrix + shift·I."""
-    shifted = matrix.copy()
-    shifted.flat[:: len(matrix) + 1] += shift
-    return dtrtri(dpotrf(shifted.T, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True)[0]
+    factor = dpotrf(matrix + shift * np.eye(len(matrix)), lower=True)[0]
+    return dtrtri(factor, lower=True)[0]
 
 
 def evidence(parameters: Floats, X: Floats, y: Floats, n_centers: int) -> tuple[float, Floats, Floats]:
@@ -86,8 +85,15 @@ class GaussianProcess(RadialSurrogate):
             effects[i] = np.mean((radial.predict(moved) - before) ** 2) / 2
         effects[effects * len(y) <= 10 * np.mean((self.predict(some) - y[:256]) ** 2)] = 0
         if self.trend is not None:
-            effects += (points * polyval(points, self.trend.T, tensor=False)).var(axis=0)
+            effects += polynomials(self.trend, points).var(axis=0)
         return self.columns[np.argsort(-effects)[: np.count_nonzero(effects)]]
+
+    def reduced_to(self, columns: Ints, mean_terms: Floats) -> "GaussianProcess":
+        """F of these columns and the radial ones. Each other adds the mean of its term in the trend."""
+        kept = (self.scales > 0) | np.isin(self.columns, columns)
+        arrays = {name: getattr(self, name)[kept] for name in ("columns", "scales", "trend")}
+        bias = self.bias + mean_terms[~kept].sum()
+        return replace(self, **arrays, centers=self.centers[:, kept], bias=bias)
 
     def resume(self, X: Cube, y: Floats) -> "GaussianProcess":
         """The process on more rows, starting from this one unless it had to choose columns or a trend."""
@@ -98,7 +104,7 @@ class GaussianProcess(RadialSurrogate):
     def refit(self, X: Cube, y: Floats, columns: Ints, gains: Floats) -> "GaussianProcess":
         """The process on other columns, starting from what this one has learnt.
 
-        A column that it has not used starts at a scale in keeping with its gain in `Remainder.gains`.
+        A column that it has not used starts at a scale in keeping with its gain in `Remainder.queue`.
         """
         if np.array_equal(columns, self.columns):
             return self
@@ -166,16 +172,21 @@ def _fit_radial(X: Cube, y: Floats, columns: Ints) -> GaussianProcess:
     return max(smooth, rough, key=lambda process: process.log_evidence)
 
 
-def _fit_with_trend(X: Cube, y: Floats, additive: Additive, radial: Ints) -> GaussianProcess:
-    """The additive fit, and a process on the `radial` columns for what that leaves."""
-    columns = np.union1d(additive.columns, radial)
-    points = X[:, columns]
-    trend = additive.trend(points, y, columns)
-    rest = _fit_radial(X, y - follow(trend, points), radial)
-    centers, scales = np.zeros((len(rest.centers), len(columns))), np.zeros(len(columns))
-    slots = columns.searchsorted(radial)
-    centers[:, slots], scales[slots] = rest.centers, rest.scales
-    return replace(rest, columns=columns, centers=centers, scales=scales, trend=trend)
+def _fit_with_trend(X: Cube, y: Floats, trend: Trend, suspects: Ints) -> GaussianProcess:
+    """The trend, and a process for what it leaves, on those of the `suspects` that turn out to matter."""
+    y = y - polynomials(trend.coefficients, X[:, trend.columns]).sum(axis=1)
+    rest = _fit_radial(X, y, suspects)
+    rest = rest.refit(X, y, np.union1d(rest.relies_on(X, y), suspects[:1]), np.zeros(X.shape[1]))
+    columns = np.union1d(trend.columns, rest.columns)
+
+    def widen(values: Floats, own_columns: Ints) -> Floats:
+        wide = np.zeros((len(columns), *values.shape[1:]))
+        wide[columns.searchsorted(own_columns)] = values
+        return wide
+
+    centers, scales = widen(rest.centers.T, rest.columns).T, widen(rest.scales, rest.columns)
+    coefficients = widen(trend.coefficients, trend.columns)
+    return replace(rest, columns=columns, centers=centers, scales=scales, trend=coefficients)
 
 
 def fit_gaussian_process(X: Cube, y: Floats) -> GaussianProcess:
@@ -183,7 +194,10 @@ def fit_gaussian_process(X: Cube, y: Floats) -> GaussianProcess:
     additive = Additive(X, y)
     columns = shortlist(X, additive)
     process = _fit_radial(X, y, columns)
-    log_evidence = -len(y) / 2 * np.log(additive.residuals.var() + _FINEST) - additive.cost
-    if len(additive.columns) and log_evidence > process.log_evidence + _CLEARLY:
-        return _fit_with_trend(X, y, additive, columns)
+    trends = [additive.trend(X, y)] if additive.degrees else []
+    if X.shape[1] in _RIDGE_WIDTHS:
+        trends.append(ridge_trend(X, y))
+    trend = max(trends, key=attrgetter("log_evidence"), default=None)
+    if trend and trend.log_evidence > process.log_evidence + _CLEARLY:
+        return _fit_with_trend(X, y, trend, columns)
     return process

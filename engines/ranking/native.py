@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.core.compiled import exp, inlined, kernel
-from interplay.engines.core.lanes import WIDTH, load, padded, store, total, zeros_for
+from interplay.engines.core.compiled import inlined, kernel
+from interplay.engines.core.lanes import WIDTH, load, multiply_add, padded, store, total, zeros_for
 from interplay.engines.ranking.inversion import PENALTY, Pairs
 from interplay.engines.ranking.radial import DEGREE, RadialSurrogate
 
 _MAX_STEPS = 60
 _FIRST_LIMIT = 0.5
+_SHORT_STEP = 0.1  # after a shorter one, the slopes of the features at home are as good as before
 _SMALL_STEP = 5e-3
 _SMALL_CURVATURE_ERROR = 5e-7
 
 # What is known of each free feature, as rows of one array: a view of a row would cost as much as a pass
 # over it. Moves are from the origin, in units of the feature's width.
-_ORIGIN, _WIDTH, _SQUARED_SCALE, _LOWER, _UPPER, _MOVE, _SLOPE, _LIMIT, _LAST, _NEXT, _YIELD = range(11)
-_TREND = _YIELD + 1
+_ORIGIN, _WIDTH, _SQUARED_SCALE, _LOWER, _UPPER, _MOVE, _SLOPE, _LIMIT, _LAST = range(9)
+_LOW, _HIGH, _NEXT, _YIELD, _TREND = range(9, 14)
 # And of each radial unit; the centres' free coordinates follow.
 _WEIGHT, _AT_ORIGIN, _WORK, _CENTERS = range(4)
 
@@ -48,8 +49,8 @@ def _trend_at(features: Floats, i: int, x: float) -> tuple[float, float]:
 
 
 @inlined
-def _residual(problem: _Problem) -> float:
-    """F less the target, at the present moves. Writes the slopes."""
+def _residual(problem: _Problem, everywhere: bool) -> float:
+    """F less the target, at the present moves. Writes the slopes of the features that have moved, or all."""
     f, units, n_units = problem.features, problem.units, problem.units.shape[1]
     work = _WORK * n_units
     source = _AT_ORIGIN * n_units
@@ -74,69 +75,94 @@ def _residual(problem: _Problem) -> float:
         values, slopes = values + value, slopes + slope
     residual, all_slopes = total(values) - problem.target, total(slopes)
     for i in range(problem.n_free):
+        if f[_MOVE, i] == 0 and not everywhere:
+            continue
         x, moment = f[_ORIGIN, i] + f[_MOVE, i] * f[_WIDTH, i], zeros_for(units)
         for k in range(0, n_units, WIDTH):
-            moment = moment + load(units, work + k) * load(units, (_CENTERS + i) * n_units + k)
+            moment = multiply_add(load(units, work + k), load(units, (_CENTERS + i) * n_units + k), moment)
         f[_SLOPE, i] = f[_WIDTH, i] * f[_SQUARED_SCALE, i] * (total(moment) - x * all_slopes)
         if problem.has_trend:
             height, rise = _trend_at(f, i, x)
-            residual += height
+            residual += height - _trend_at(f, i, f[_ORIGIN, i])[0]
             f[_SLOPE, i] += f[_WIDTH, i] * rise
     return residual
 
 
 @inlined
-def _within_limit(f: Floats, i: int, move: float) -> float:
-    low, high = max(f[_LOWER, i], f[_MOVE, i] - f[_LIMIT, i]), min(f[_UPPER, i], f[_MOVE, i] + f[_LIMIT, i])
-    return min(max(move, low), high)
+def _at(f: Floats, row: int, start: int) -> Any:
+    return load(f, row * f.shape[1] + start)
 
 
 @inlined
-def _knapsack(f: Floats, n_free: int, alpha: float, residual: float) -> float:
+def _put(f: Floats, row: int, start: int, lanes: Any) -> None:
+    store(f, row * f.shape[1] + start, lanes)
+
+
+@inlined
+def _go_home(f: Floats, n_free: int, alpha: float) -> float:
+    """Write each feature's reach, its move nearest home, and its yield; return what those moves add to F."""
+    change = zeros_for(f)
+    for i in range(0, n_free, WIDTH):
+        move, slope, limit = _at(f, _MOVE, i), _at(f, _SLOPE, i), _at(f, _LIMIT, i)
+        low, high = np.maximum(_at(f, _LOWER, i), move - limit), np.minimum(_at(f, _UPPER, i), move + limit)
+        home = np.minimum(np.maximum(low, 0), high)
+        _put(f, _LOW, i, low)
+        _put(f, _HIGH, i, high)
+        _put(f, _NEXT, i, home)
+        _put(f, _YIELD, i, np.maximum(slope, 0 - slope) * np.exp(alpha * np.maximum(move, 0 - move)))
+        change = change + slope * (home - move)
+    return total(change)
+
+
+@inlined
+def _buy(f: Floats, n_free: int, alpha: float, residual: float) -> float:
     """Write the minimum of the linearised problem as the next moves; return the residual that it predicts."""
-    for i in range(n_free):
-        f[_NEXT, i], f[_YIELD, i] = 0.0, abs(f[_SLOPE, i])
-        if f[_MOVE, i] != 0:
-            f[_NEXT, i] = _within_limit(f, i, 0.0)
-            f[_YIELD, i] *= exp(alpha * abs(f[_MOVE, i]))
-            residual += f[_SLOPE, i] * (f[_NEXT, i] - f[_MOVE, i])
-    for _ in range(n_free):
+    wants_more = True
+    while wants_more:
         best, most = 0, 0.0
         for i in range(n_free):
             best, most = i if f[_YIELD, i] > most else best, max(most, f[_YIELD, i])
         # The penalty's slope C·|residual| pays for no more than this.
         wanted = abs(residual) - alpha / (PENALTY * most)
-        if not wanted > 0:
-            break
-        unbounded = f[_NEXT, best] - np.copysign(wanted, residual) / f[_SLOPE, best]
-        bounded = _within_limit(f, best, unbounded)
-        residual += f[_SLOPE, best] * (bounded - f[_NEXT, best])
-        f[_NEXT, best], f[_YIELD, best] = bounded, 0.0
-        if bounded == unbounded:
-            break
+        wants_more = wanted > 0
+        if wants_more:
+            unbounded = f[_NEXT, best] - np.copysign(wanted, residual) / f[_SLOPE, best]
+            bounded = min(max(unbounded, f[_LOW, best]), f[_HIGH, best])
+            residual += f[_SLOPE, best] * (bounded - f[_NEXT, best])
+            f[_NEXT, best], f[_YIELD, best], wants_more = bounded, 0.0, bounded != unbounded
     return residual
 
 
 @inlined
+def _step(f: Floats, n_free: int) -> float:
+    """Make the next moves, and return the step's length. A limit halves when its feature turns back."""
+    squares = zeros_for(f)
+    for i in range(0, n_free, WIDTH):
+        step = _at(f, _NEXT, i) - _at(f, _MOVE, i)
+        growth = np.minimum(np.maximum(1 + step * _at(f, _LAST, i) * 1e200, 0.5), 1.2)
+        _put(f, _LIMIT, i, np.minimum(_at(f, _LIMIT, i) * growth, _FIRST_LIMIT))
+        _put(f, _MOVE, i, _at(f, _NEXT, i))
+        _put(f, _LAST, i, step)
+        squares = squares + step * step
+    return np.sqrt(total(squares))
+
+
+@inlined
 def _descend(problem: _Problem) -> float:
-    """Move to a local minimum and return its objective. A move limit halves when its feature turns back."""
-    f, n_free, residual = problem.features, problem.n_free, 0.0
+    """Move to a local minimum and return its objective."""
+    f, n_free, alpha, residual, length = problem.features, problem.n_free, problem.alpha, 0.0, np.inf
     for _ in range(_MAX_STEPS):
-        residual = _residual(problem)
-        predicted, longest = _knapsack(f, n_free, problem.alpha, residual), 0.0
-        for i in range(n_free):
-            step = f[_NEXT, i] - f[_MOVE, i]
-            turn = step * f[_LAST, i]
-            f[_LIMIT, i] = min(f[_LIMIT, i] * (0.5 if turn < 0 else 1.2 if turn > 0 else 1.0), _FIRST_LIMIT)
-            f[_MOVE, i], f[_LAST, i], longest = f[_NEXT, i], step, max(longest, abs(step))
-        if longest < _SMALL_STEP and longest * abs(predicted - residual) < _SMALL_CURVATURE_ERROR:
+        residual = _residual(problem, length > _SHORT_STEP)
+        predicted = _buy(f, n_free, alpha, residual + _go_home(f, n_free, alpha))
+        length = _step(f, n_free)
+        if length < _SMALL_STEP and length * abs(predicted - residual) < _SMALL_CURVATURE_ERROR:
             residual = predicted
             break
-    cost = PENALTY / 2 * residual * residual
-    for i in range(n_free):
-        if f[_MOVE, i] != 0:
-            cost += 1 - exp(-problem.alpha * abs(f[_MOVE, i]))
-    return cost
+    costs = zeros_for(f)
+    for i in range(0, n_free, WIDTH):
+        move = _at(f, _MOVE, i)
+        costs = costs + (1 - np.exp(alpha * np.minimum(move, 0 - move)))
+    return total(costs) + PENALTY / 2 * residual * residual
 
 
 @inlined
@@ -172,7 +198,7 @@ def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, point
     """For each pair, lay out its free features, fold the held ones into F, and move its starts to minima."""
     (centers, scales, weights, trend), (origins, targets, lower, upper) = surrogate, pairs
     n_features, n_units = centers.shape
-    f = np.empty((_TREND + DEGREE, n_features))
+    f = np.zeros((_TREND + DEGREE, padded(n_features)))
     units = np.zeros((_CENTERS + n_features, padded(n_units)))
     units[_AT_ORIGIN], free = 1e9, np.full(n_features, -1)  # the padding is far away
     for pair in range(targets.size):
@@ -185,8 +211,9 @@ def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, point
                 units[_AT_ORIGIN, k] += scale * (origin - centers[i, k]) * (origin - centers[i, k])
             for power in range(trend.shape[1]):
                 f[_TREND + power, n_free] = trend[i, power]
+            if trend.size:
+                target -= _trend_at(f, n_free, origin)[0]
             if not width > 0:
-                target -= _trend_at(f, n_free, origin)[0] if trend.size else 0.0
                 continue
             f[_ORIGIN, n_free], f[_WIDTH, n_free], f[_SQUARED_SCALE, n_free] = origin, width, scale
             f[_LOWER, n_free] = (lower[pair, i] - origin) / width
@@ -196,6 +223,8 @@ def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, point
                     units[_CENTERS + n_free, k] = centers[i, k]
             free[n_free] = i
             n_free += 1
+        for i in range(n_free, padded(n_free)):
+            f[_LOWER, i] = f[_UPPER, i] = f[_MOVE, i] = f[_SLOPE, i] = 0.0
         problem = _Problem(f, units, free, n_free, squared_sigma, trend.size > 0, alpha, target)
         _multistart(problem, points[pair])
 

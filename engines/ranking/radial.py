@@ -36,11 +36,9 @@ def radial_basis(points: Floats, centers: Floats, sigma: float | None = None) ->
     return _radial(np.ascontiguousarray(points), np.ascontiguousarray(centers.T), float(sigma or 0) ** 2)
 
 
-def follow(trend: Floats, points: Floats) -> Floats:
-    """The trend's value at each point."""
-    curved = trend[:, 1:].any(axis=1)
-    x = points[:, curved]
-    return points @ trend[:, 0] + (x * x * polyval(x, trend[curved, 1:].T, tensor=False)).sum(axis=1)
+def polynomials(trend: Floats, points: Floats) -> Floats:
+    """What each coordinate of each point adds to the trend."""
+    return points * polyval(points, trend.T, tensor=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +58,9 @@ class RadialSurrogate:
     trend: Floats | None = None
 
     def predict(self, points: Floats) -> Floats:
-        used = np.flatnonzero(self.scales)
-        scales = self.scales[used]
-        basis = radial_basis(points[:, used] * scales, self.centers[:, used] * scales, self.sigma)
-        return self.bias + basis @ self.weights + (0 if self.trend is None else follow(self.trend, points))
+        basis = radial_basis(points * self.scales, self.centers * self.scales, self.sigma)
+        trend = 0 if self.trend is None else polynomials(self.trend, points).sum(axis=1)
+        return self.bias + basis @ self.weights + trend
 
     def in_units_of(self, unit: float) -> Self:
         trend = None if self.trend is None else self.trend / unit

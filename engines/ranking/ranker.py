@@ -17,7 +17,6 @@ from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
 from interplay.engines.ranking.columns import (
     Axis,
-    Cube,
     check_features,
     check_target,
     encode,
@@ -41,10 +40,22 @@ class Sample:
     y: Floats
     axes: list[Axis]
     table: pd.DataFrame
-    """The same rows as the user gave them."""
+    """The same rows as the user gave them, unless X is sparse."""
 
     def subset(self, which: Ints, y: Floats) -> "Sample":
         return Sample(self.rows[which], self.X[which], y, self.axes, self.table.iloc[which])
+
+
+def _scale(X: Any, y: Floats, rows: Ints, robust: bool, exact: bool, sparse: bool) -> Sample:
+    """As many of the rows as memory allows. With `sparse`, the zeros of a large table take none."""
+    n_cells = len(rows) * X.shape[1]
+    matrix = if_sparse(X, rows) if sparse and n_cells > _MAX_CELLS else None
+    rows = rows[: max(_MIN_SAMPLE, len(rows) * _MAX_CELLS // (n_cells if matrix is None else matrix.nnz + 1))]
+    if matrix is not None:
+        cube, axes = encode_sparse(matrix[: len(rows)])
+        return Sample(rows, cube, y[rows], axes, pd.DataFrame(index=rows))
+    scaled, axes = encode(table := take_rows(X, rows), y[rows], robust, exact)
+    return Sample(rows, scaled, y[rows], axes, table)
 
 
 class Ranker(Drawable, SelectorMixin, BaseEstimator):
@@ -111,20 +122,10 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
             raise InputError(f'n_features_to_select must be "auto" or from 1 to {n_features}, not {count!r}.')
         if len(self._kept()) > (n_features if count == "auto" else int(count)):
             raise InputError(f"always_keep names more features than n_features_to_select = {count} allows.")
-        rows = rng.permutation(len(y))[:max_rows]
-        scaled: Cube
-        if (
-            sparse
-            and len(rows) * n_features > _MAX_CELLS
-            and (matrix := if_sparse(checked, rows)) is not None
-        ):
-            table, (scaled, axes) = pd.DataFrame(index=rows), encode_sparse(matrix)
-        else:
-            rows = rows[: max(_MIN_SAMPLE, _MAX_CELLS // n_features)]
-            scaled, axes = encode(table := take_rows(checked, rows), y[rows], robust, exact)
-        if all(axis.is_constant for axis in axes):
+        sample = _scale(checked, y, rng.permutation(len(y))[:max_rows], robust, exact, sparse)
+        if all(axis.is_constant for axis in sample.axes):
             raise InputError("Every feature is constant, so there is nothing to rank.")
-        return Sample(rows, scaled, y[rows], axes, table)
+        return sample
 
     def _kept(self) -> list[int]:
         named = [self.always_keep] if isinstance(self.always_keep, str | int) else self.always_keep

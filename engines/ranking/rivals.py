@@ -54,7 +54,8 @@ class RReliefF(Ranker):
         for rows in gen_batches(n_samples, 50):
             distances = cdist(numbers[rows], numbers, "cityblock") + (codes[rows, None] != codes).sum(axis=2)
             np.fill_diagonal(distances[:, rows], np.inf)
-            near = np.argsort(distances, axis=1)[:, :n_neighbors]
+            near = np.argpartition(distances, n_neighbors, axis=1)[:, :n_neighbors]
+            near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
             # Codes of different categories are at least 1 apart, and numbers at most.
             features = np.minimum(np.abs(X[near] - X[rows, None]), 1)
             target = np.abs(y[near] - y[rows, None]) * influence

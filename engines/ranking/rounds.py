@@ -10,6 +10,7 @@ from interplay.engines.ranking.additive import Shapes
 from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.gaussian_process import GaussianProcess
 from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
+from interplay.engines.ranking.radial import polynomials
 from interplay.engines.ranking.remainder import Remainder
 from interplay.engines.ranking.screening import MAX_COLUMNS
 
@@ -144,13 +145,20 @@ def _refitted(process: GaussianProcess, X: Cube, y: Floats, remainder: Remainder
         yield process, candidates, is_last
 
 
-def _unchanged(surrogate: Surrogate, columns: Ints, heat: int, remainder: Remainder) -> Iterator[_LineUp]:
-    """Line-ups for a surrogate that stays as it is: the first `heat` unranked `columns` stand."""
+def _in_heats(process: GaussianProcess, X: Cube, y: Floats, remainder: Remainder) -> Iterator[_LineUp]:
+    """Line-ups for a process with a trend, whose columns may be hundreds: the strongest few at a time."""
+    assert process.trend is not None
+    columns, means = process.relies_on(X, y), polynomials(process.trend, X[:, process.columns]).mean(axis=0)
     while len(columns := columns[~np.isin(columns, remainder.given)]):
-        if len(waiting := remainder.queue(columns[:heat])[0]):
-            yield surrogate, _independent(remainder, waiting), False
+        if len(waiting := remainder.queue(columns[:_HEAT])[0]):
+            yield process.reduced_to(waiting, means), _independent(remainder, waiting), False
         else:
-            columns = columns[heat:]
+            columns = columns[_HEAT:]
+
+
+def _unchanged(surrogate: Surrogate, remainder: Remainder) -> Iterator[_LineUp]:
+    while len(waiting := remainder.queue(surrogate.columns)[0]):
+        yield surrogate, _independent(remainder, waiting), False
 
 
 def knock_out_rounds(
@@ -158,12 +166,11 @@ def knock_out_rounds(
 ) -> Iterator[Round]:
     """Rounds without the features in `ranked`, to which the caller adds each round's winners."""
     if not isinstance(surrogate, GaussianProcess):
-        line_ups = _unchanged(surrogate, surrogate.columns, MAX_COLUMNS, remainder := Remainder(X, y))
+        line_ups = _unchanged(surrogate, remainder := Remainder(X, y))
     elif surrogate.trend is None:
         line_ups = _refitted(surrogate, X, y, remainder := Remainder(X, y))
     else:
-        remainder = Remainder(X, y, linear=True)
-        line_ups = _unchanged(surrogate, surrogate.relies_on(X, y), _HEAT, remainder)
+        line_ups = _in_heats(surrogate, X, y, remainder := Remainder(X, y, linear=True))
     for model, candidates, is_last in line_ups:
         round_ = _knock_out_round(model, X, remainder, candidates, is_last, n_pairs, rng)
         if round_.unit > 10 * _NEGLIGIBLE:

@@ -1,10 +1,11 @@
 """Which columns, and which rows, are worth a surrogate's attention."""
 
 import numpy as np
+import pandas as pd
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.ranking.additive import Additive, Shapes
-from interplay.engines.ranking.columns import Cube
+from interplay.engines.ranking.columns import Cube, SparseCube
 
 MAX_COLUMNS = 64
 """No radial function sees more columns than this."""
@@ -14,6 +15,7 @@ _N_PARTNERS = 3
 _MAX_PAIRED = 2000
 _MAX_PRODUCTS = 2 * 10**9
 _N_TRIPLE_ROWS = 500
+_MANY_VALUES = 25
 
 
 def interacting(points: Floats, values: Floats, triples: bool = False) -> Ints:
@@ -45,7 +47,24 @@ def shortlist(X: Cube, additive: Additive) -> Ints:
 
 
 def screen(X: Cube, y: Floats) -> Ints:
+    """The columns that a surrogate without a trend sees."""
     return shortlist(X, Additive(X, y))
+
+
+def original_rows(X: Cube, y: Floats) -> Ints:
+    """The rows, less exact copies: a held-out copy would make noise look like signal.
+
+    Equal rows are copies only if some column is continuous. Otherwise they are common cases, and stay.
+    """
+    if isinstance(X, SparseCube):
+        return np.arange(len(y))
+    rows = np.flatnonzero(~pd.Index([row.tobytes() for row in np.column_stack([X, y])]).duplicated())
+    if len(rows) == len(y):
+        return rows
+    ordered, tenth = np.sort(X, axis=0), max(len(y) // 10, 1)
+    has_many_values = (ordered[1:] > ordered[:-1]).sum(axis=0) >= max(len(rows) / 2, _MANY_VALUES)
+    has_no_common_value = (ordered[tenth:] > ordered[:-tenth]).all(axis=0)
+    return rows if (has_many_values & has_no_common_value).any() else np.arange(len(y))
 
 
 def tame_outliers(X: Cube, y: Floats) -> tuple[Ints, Floats]:

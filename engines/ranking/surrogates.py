@@ -113,7 +113,10 @@ def iter_held_out(train: Trainer, X: Cube, y: Floats) -> Iterator[tuple[HeldOutF
     predicted = np.empty(len(y))
     for training, held in KFold(5).split(y):
         surrogate = train(X[training], y[training])
-        predicted[held] = surrogate.predict(X[held][:, surrogate.columns])
+        points = X[:, surrogate.columns]
+        # Inversions stay within the data's box, so the test does too: one wild guess beyond would decide it.
+        box = points[training].min(axis=0), points[training].max(axis=0)
+        predicted[held] = surrogate.predict(points[held].clip(*box))
         fit = HeldOutFit(y[: held[-1] + 1], predicted[: held[-1] + 1].copy())
         yield fit, surrogate
         # The closer the fit, the fewer rows it takes to measure it.

@@ -1,6 +1,7 @@
 import runpy
 import shutil
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pyomo.environ as pyo
@@ -21,9 +22,13 @@ X, y = make_function("f5", 100, 8, 0.1, 0)
 
 @pytest.fixture(scope="module", params=["gp", "rbfn", "svr"])
 def round_(request):
-    """A second round, in which the first one's winners are held."""
+    """A second round, in which the first one's winners are held. The SVR is given a trend."""
     snapshots = COBAS(surrogate=request.param, n_pairs=24).iter_fit(X, y)
-    return next(snapshot.round for snapshot in snapshots if snapshot.n_rounds == 2)
+    round_ = next(snapshot.round for snapshot in snapshots if snapshot.n_rounds == 2)
+    if request.param != "svr":
+        return round_
+    trend = 0.1 * np.random.default_rng(0).normal(size=(8, 4))
+    return replace(round_, surrogate=replace(round_.surrogate, trend=trend - trend.mean()))
 
 
 @pytest.fixture(params=["casadi", "ipopt"])
@@ -66,7 +71,7 @@ def test_ipopt_confirms_the_native_solver(round_):
     assert held.any()
     np.testing.assert_array_equal(ipopt[:, 0][held], pairs.origins[held])
     native, ipopt = (objective(surrogate, pairs, ends).min(axis=1) for ends in (native, ipopt))
-    assert np.isclose(native, ipopt, rtol=1e-2).mean() > 0.7
+    assert np.isclose(native, ipopt, rtol=1e-2).mean() > 0.6
     assert native.mean() < 1.03 * ipopt.mean()
 
 

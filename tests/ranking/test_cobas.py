@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import FUNCTIONS, diabetes, make_function
-from interplay.engines.ranking import COBAS, NoSignalWarning, RReliefF
+from interplay.engines.ranking import COBAS, NoSignalWarning, Pearson, RReliefF, ranker
 
 
 @pytest.fixture
@@ -73,6 +73,15 @@ def test_skew_and_outliers_do_not_mislead(rng):
     assert model.held_out_r2_ > 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sum_of_heavy_tailed_columns_is_predicted(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.lognormal(sigma=1.5, size=(500, 20))
+    model = COBAS(n_pairs=100).fit(X, X[:, :4] @ [3, 2, 1, 1] + rng.normal(size=500))
+    assert sorted(best(model, 4)) == [0, 1, 2, 3]
+    assert model.held_out_r2_ > 0.8
+
+
 def test_a_rare_extreme_that_a_column_predicts_is_signal(rng):
     X = rng.random((600, 6))
     assert best(COBAS().fit(X, X[:, 1] + 50 * (X[:, 4] > 0.97)), 2) == [4, 1]
@@ -92,10 +101,59 @@ def test_a_wide_table_is_screened():
     assert sorted(best(COBAS().fit(*make_function("f5", 300, 400)), 5)) == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.parametrize(("n_columns", "true"), [(150, [17, 90]), (12, [2, 5, 9])], ids=["pair", "triple"])
+def test_finds_a_parity_of_bits(rng, n_columns, true):
+    X = rng.integers(2, size=(500, n_columns))
+    model = COBAS().fit(X, X[:, true].sum(axis=1) % 2)
+    assert model.get_support(indices=True).tolist() == true
+
+
+@pytest.mark.parametrize("given_as", [sparse.csr_array, sparse.csr_array.toarray])
+def test_a_wide_table_of_mostly_zeros_keeps_its_rows_and_its_signal(rng, given_as, monkeypatch):
+    monkeypatch.setattr(ranker, "_MAX_CELLS", 100_000)
+    X = sparse.random_array((1500, 700), density=0.01, rng=rng, data_sampler=rng.standard_normal).tolil()
+    X[:, 9] = 1e9 + rng.random(1500) / 3
+    X = X.tocsr()
+    model = COBAS().fit(given_as(X), X[:, [9, 40, 500]].sum(axis=1) + 0.01 * rng.normal(size=1500))
+    assert sorted(best(model, 3)) == [9, 40, 500]
+    assert model.n_rows_used_ == 1500
+    assert model.held_out_r2_ > 0.8
+    reason = model.inversions(40).iloc[0]
+    assert reason["before"] == pytest.approx(X[reason["row"], 40], abs=1e-9)
+
+
+def test_a_sparse_frame_is_ranked_by_name(rng):
+    X = pd.DataFrame(rng.random((100, 3)).round(), columns=list("abc")).astype(pd.SparseDtype(float, 0))
+    assert COBAS(1).fit(X, X["b"].to_numpy()).get_feature_names_out().tolist() == ["b"]
+    with pytest.raises(InputError, match=r"Infinite values .* 'c'"):
+        COBAS().fit(X.assign(c=X["c"] + np.where(X["c"], np.inf, 0)), rng.random(100))
+
+
+@pytest.mark.parametrize("n_rows", [160, 600], ids=["none stands out", "the strongest stand out"])
+def test_more_columns_matter_than_the_centres_can_span(rng, n_rows):
+    X, weights = rng.normal(size=(n_rows, 80)), np.linspace(3, 1, 80)
+    model = COBAS(n_pairs=100).fit(X, X @ weights + rng.normal(size=n_rows))
+    assert model.held_out_r2_ > 0.95
+    assert np.corrcoef(model.scores_, weights)[0, 1] > 0.85
+
+
+def test_copied_rows_do_not_pass_noise_off_as_signal(rng):
+    with pytest.warns(NoSignalWarning):
+        model = COBAS().fit(np.tile(rng.random((50, 5)), (6, 1)), np.tile(rng.normal(size=50), 6))
+    assert model.n_rows_used_ == 50
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("kind", [COBAS, Pearson])
+def test_units_do_not_matter(kind, unit):
+    X, y = make_function("f5", 100, 6)
+    assert kind().fit(X * unit, y * unit).scores_ == pytest.approx(kind().fit(X, y).scores_, abs=0.01)
+
+
 def test_a_long_table_is_sampled():
-    model = COBAS(n_pairs=50).fit(*make_function("f3", 30_000, 4))
+    model = COBAS(n_pairs=50).fit(*make_function("f3", 11_000, 3))
     assert sorted(best(model, 2)) == [0, 1]
-    assert model.n_rows_used_ <= 10_000
+    assert model.n_rows_used_ == 10_000
 
 
 @pytest.fixture
@@ -131,7 +189,7 @@ def test_inverts_a_pipeline_that_needs_real_categories(mixed):
         (OneHotEncoder(), ["town", "street", "garden"]), remainder="passthrough"
     )
     regressor = make_pipeline(encoder, LinearRegression()).fit(frame, y)
-    model = COBAS(surrogate=regressor, n_pairs=60).fit(frame, y)
+    model = COBAS(surrogate=regressor, n_pairs=20).fit(frame, y)
     assert model.to_frame()["feature"][:3].tolist() == ["town", "size", "garden"]
 
 

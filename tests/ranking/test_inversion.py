@@ -1,5 +1,8 @@
 """The numerics under COBAS, against direct formulas and SciPy."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
@@ -7,6 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.svm import SVR
 
+from interplay.engines.ranking.additive import Additive
 from interplay.engines.ranking.gaussian_process import evidence, fit_gaussian_process
 from interplay.engines.ranking.inversion import Inverter, Pairs, draw_starts, invert, step_cost
 from interplay.engines.ranking.native import NativeSolver
@@ -68,7 +72,21 @@ def slsqp_cost(surrogate, origin, target, start):
     return found.fun if found.success else np.inf
 
 
-@pytest.mark.parametrize("train", [fit_gaussian_process, fit_svr, lambda X, y: fit_rbfn(X, y, 0.1)])
+def with_a_trend(X, y):
+    return replace(fit_svr(X, y), trend=np.random.default_rng(0).normal(size=(4, 4)))
+
+
+def test_forward_selection_recovers_a_sum_of_polynomials():
+    X = np.random.default_rng(0).random((300, 500))
+    y = 2 * X[:, 7] - 8 * X[:, 300] + 8 * X[:, 300] ** 2 + 0.001 * np.random.default_rng(1).normal(size=300)
+    trend = Additive(X, y).trend(X, y)
+    coefficients = np.zeros((500, 4))
+    coefficients[trend.columns] = trend.coefficients
+    assert coefficients[[7, 300]].ravel() == pytest.approx([2, 0, 0, 0, -8, 8, 0, 0], abs=0.05)
+    assert len(trend.columns) <= 4
+
+
+@pytest.mark.parametrize("train", [fit_gaussian_process, with_a_trend, partial(fit_rbfn, sigma=0.1)])
 def test_the_native_solver_is_as_good_as_slsqp(table, train):
     X, y = table
     rng, surrogate = np.random.default_rng(1), train(X, y)
