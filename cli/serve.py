@@ -4,10 +4,10 @@ import argparse
 import logging
 import os
 import socket
-from importlib.resources import files
 
 from panel.command.serve import Serve
 
+from interplay.dashboard.assets import STATIC
 from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
 
@@ -33,21 +33,22 @@ def run(arguments: argparse.Namespace) -> None:
     origins = [f"--allow-websocket-origin={host}:{port}" for host in hosts]
     parser = argparse.ArgumentParser(prog="interplay serve")
     command = Serve(parser=parser)
-    app = str(files("interplay.dashboard") / "app.py")
     options = parser.parse_args(
         [
-            app,
+            str(STATIC.with_name("app.py")),
             f"--address={address}",
             f"--port={port}",
             "--log-level=warning",
             "--check-unused-sessions=2000",
+            f"--basic-login-template={STATIC / 'login.html'}",
             *origins,
             *arguments.panel_options,
         ]
     )
     if arguments.spark:
         os.environ["INTERPLAY_SPARK"] = arguments.spark
-    logging.getLogger("bokeh.server.views.ws").addFilter(_is_news)
+    for name in ("bokeh.server.views.ws", "panel.io.document"):
+        logging.getLogger(name).addFilter(_is_news)
     start_warm_up()
     print(f"Interplay is at http://{address}:{port}/app (Ctrl+C stops it)", flush=True)
     command.invoke(options)

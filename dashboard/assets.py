@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from bokeh.embed.bundle import extension_dirs
+
 STATIC = Path(__file__).parent / "static"
+extension_dirs["interplay"] = STATIC  # a server offers them under static/extensions/interplay
 
 
 def read_assets(*names: str) -> str:

@@ -4,9 +4,8 @@ from importlib.metadata import version
 
 import panel as pn
 from bokeh.core.templates import get_env
-from bokeh.embed.bundle import extension_dirs
 
-from interplay.dashboard.assets import STATIC, read_assets
+from interplay.dashboard.assets import read_assets
 from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.base import LiveApp
@@ -14,7 +13,6 @@ from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.warm_up import start_warm_up, take_app
 from interplay.engines.core.errors import InputError
 
-extension_dirs["interplay"] = STATIC  # served as static/extensions/interplay
 pn.config.theme = "default"  # the styles make a page dark; Panel would restyle the figures as well
 _FIRST_SNAPSHOT_SECONDS = 0.1
 _TEMPLATE = get_env().from_string(

@@ -7,6 +7,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from sklearn.datasets import load_iris
 
+from tests.browser import Visitor, serving_dashboard
+
 
 def tab_to(visitor, control):
     for _ in range(80):
@@ -54,3 +56,14 @@ def test_the_theme_switches_without_a_new_run_and_goes_along_with_links(visitor)
     visitor.page.get_by_role("link", name="Packing").click()
     expect(visitor.page.locator("html")).to_have_attribute("data-theme", "dark")
     visitor.page.wait_for_url("**page=packing&theme=dark*")
+
+
+def test_a_password_guards_the_pages_and_the_link_survives_it(browser):
+    with (
+        serving_dashboard("--basic-auth=chalk", f"--cookie-secret={'s' * 40}") as address,
+        Visitor(browser, f"{address}/app") as visitor,
+    ):
+        page = visitor.open("svm", method="kmeans").page
+        page.get_by_label("Your name").fill("student")
+        page.get_by_label("Password").fill("chalk")
+        expect(visitor.press("Enter").wait_for().verdict).to_contain_text("Two clusters")

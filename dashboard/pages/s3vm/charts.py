@@ -114,9 +114,8 @@ class RatioChart:
         used = [scene.estimator.shares_[classes[1]]] * 2 if scene.predictions is not None and errors else []
         self._used.data = {"x": used, "y": [0, max(errors)] if used else []}
         self.figure.xaxis.axis_label = f"Share r of “{str(classes[1])[:24]}”"
-        is_empty = bool(scene.stop_reason and not errors)
-        self.figure.legend.visible = not is_empty
-        self._note.text = _NO_CURVE if is_empty else ""
+        self.figure.legend.visible = bool(errors)
+        self._note.text = "" if errors else _NO_CURVE if scene.stop_reason else "This curve follows the fit."
 
 
 def _fit(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> Scene:
