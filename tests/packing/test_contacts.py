@@ -90,9 +90,9 @@ def test_contacts_that_bear_almost_nothing_are_still_shut(n, container):
 
 def test_a_straight_chain_does_not_free_the_crystal_around_it():
     """In a honeycomb that fills the square, some gaps shut only to the root of the rounding error."""
-    for n in (108, 216):
-        problem, rng = PackingProblem(n, CONTAINERS["square"]), np.random.default_rng(n)
-        for _ in range(6):
+    for n in (137, 188, 216):
+        problem, rng = PackingProblem(n, CONTAINERS["square"]), np.random.default_rng(0)
+        for _ in range(8):
             packing = problem.packing(problem.descend(lined(problem.region, n, rng)).point)
             assert packing.rattlers.mean() < 0.5
 

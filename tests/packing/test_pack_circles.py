@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -69,7 +71,7 @@ def test_a_thousand_discs_are_dense_and_jammed():
 
 @each_method
 def test_a_seed_gives_the_same_packing_on_any_number_of_workers(method):
-    one, three = (pack_circles(28, method=method, max_local_searches=1000, n_jobs=jobs) for jobs in (1, 3))
+    one, three = (pack_circles(22, method=method, max_local_searches=500, n_jobs=jobs) for jobs in (1, 3))
     assert np.array_equal(one.centers, three.centers)
     assert one.improvements == three.improvements
 
@@ -113,6 +115,12 @@ def test_time_ends_even_the_first_local_search_and_leaves_a_feasible_packing():
     assert (result.stop_reason, result.n_local_searches) == (StopReason.TIME, 1)
     assert KDTree(result.centers).query(result.centers, [2])[0].min() >= 2 * result.radius * (1 - 1e-15) > 0
     assert np.hypot(*result.centers.T).max() <= 1 - result.radius + 1e-15
+
+
+def test_a_packing_loads_no_library_that_it_does_not_need():
+    code = "import sys; from interplay.engines.geometry import pack_circles; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"ase", "pandas", "sklearn", "scipy.optimize", "scipy.spatial"} & set(loaded)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from interplay.engines.core.errors import InputError, require_count, require_pos
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
 from interplay.engines.data.structures import atoms_of_formula
-from interplay.engines.geometry.clusters.calculator import CalculatorProblem
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
 from interplay.engines.geometry.clusters.css import CSS, MLSLCSS, MultiCSS
 from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS
@@ -46,6 +45,8 @@ def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> Clu
         raise InputError(
             'An ASE calculator needs to know the elements: give Atoms, or a formula such as "Cu13".'
         )
+    from interplay.engines.geometry.clusters.calculator import CalculatorProblem  # SciPy is slow to import
+
     return CalculatorProblem(atoms if isinstance(atoms, Atoms) else atoms.to_ase(), potential, r0)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -114,7 +114,9 @@ def iter_minimize_in_box(
     method = checked_method(method, MLSL, MBH, ExpMBH, Multistart)
     problem, budget = BoxProblem(function, gradient, box), Budget(max_seconds, max_local_searches, target)
     states = iter_search(problem, method, None, seed, budget, make_executor(n_jobs))
-    return (BoxResult(**vars(state) | {"n_evaluations": state.n_evaluations + _N_PROBES}) for state in states)
+    return (
+        BoxResult(**vars(replace(state, n_evaluations=state.n_evaluations + _N_PROBES))) for state in states
+    )
 
 
 def minimize_in_box(function: Callable[[Floats], float], bounds: ArrayLike, **options: Any) -> BoxResult:

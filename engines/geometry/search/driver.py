@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError, require_count
-from interplay.engines.core.executors import Executor
+from interplay.engines.core.executors import Executor, Serial, Threads
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.geometry.search.budget import Budget, Stopwatch
 from interplay.engines.geometry.search.lowest import Lowest
@@ -53,17 +54,18 @@ def iter_search(
     """Snapshots from the first minimum until the budget or the method ends. A problem serves one search."""
     if seed is not None:
         require_count("seed", seed, minimum=0)
-    return _follow(method.search(problem, start, np.random.default_rng(seed), executor), problem, budget)
+    reports = method.search(problem, start, np.random.default_rng(seed), executor)
+    return _follow(reports, problem, budget, is_local=isinstance(executor, Serial | Threads))
 
 
-def _follow(reports: Reports, problem: Problem, budget: Budget) -> Iterator[SearchState]:
+def _follow(reports: Reports, problem: Problem, budget: Budget, is_local: bool) -> Iterator[SearchState]:
     score, stopwatch = _Score(problem, budget), Stopwatch()
     found = score.lowest.minima
-    # The default budget waits for one whole local search; a budget that the user gave does not.
-    stopwatch.set_alarm(budget.seconds, problem.halt, lambda: bool(found or budget.max_seconds))
+    if is_local:  # the default budget waits for one whole local search; a budget that the user gave does not
+        stopwatch.set_alarm(budget.seconds, problem.halt, lambda: bool(found or budget.max_seconds))
     try:
         while True:
-            with stopwatch:
+            with stopwatch if found or is_local else nullcontext():  # remote workers compile unseen
                 report = next(reports, _DONE)
                 cut_short = bool(problem.halt[0])
                 score.enter(Report(report.step) if cut_short and found else report)
