@@ -18,10 +18,12 @@ from interplay.engines.data.layout import HEAD_ROWS, Header, Layout, Rows, find_
 from interplay.engines.data.limits import require_size
 from interplay.engines.data.table import Table, tabulate
 
-_SAMPLE_CHARACTERS = 5_000
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
 _HEAD_CELLS = 50_000
 # Comments, or a few lines that an empty one sets apart: they say nothing of the dialect.
 _TITLE = re.compile(rb'\n*(?:(?:#.*\n){1,100}|(?:[^"\n]+\n){1,8}\n)')
+_QUOTED = re.compile(r'"(?<![^\n,;\t| ]")(?:[^"\\]++|""|\\[^"])*+(?:"(?![^\n,;\t| ])|\Z)')
 
 
 @dataclass(frozen=True)
@@ -50,34 +52,33 @@ def read_rows(data: bytes, names: list[str], quote: str, decimal: str | None) ->
     return _read_body(data, dialect, _split_head(data.lstrip(), dialect), Layout(names, 0, []), decimal)
 
 
-def _lines(data: bytes, start: int = 0) -> Iterator[str]:
-    file = io.BytesIO(data)
-    file.seek(start)
-    return map(bytes.decode, file)
+def _sample(data: bytes) -> str:
+    """The first rows, made short, since CleverCSV is slow and text in a cell can mislead it."""
+    title = _TITLE.match(data)
+    start = title.end() if title and 2 * title.end() < len(data) else 0
+    text, sample = _QUOTED.sub('"x"', data[start : start + 500_000].decode(errors="ignore")), ""
+    for count, line in enumerate(islice(filter(str.strip, text.split("\n")), HEAD_ROWS)):
+        if count > 3 and len(sample) > 5000:
+            break
+        ends = line if len(line) < 5000 else line[:2500] + line[-2500:]
+        sample += re.sub(" +", " ", ends.rstrip(" ")) + "\n"  # padding makes no cells
+    return sample
 
 
 def _guess_dialect(data: bytes, usual_quote: str) -> _Dialect:
-    title, sample = _TITLE.match(data), ""
-    lines = _lines(data, title.end() if title and 2 * title.end() < len(data) else 0)
-    for count, line in enumerate(islice(filter(str.strip, lines), HEAD_ROWS)):
-        if count > 3 and len(sample) > _SAMPLE_CHARACTERS:
-            break
-        sample += re.sub(" +", " ", line[:_SAMPLE_CHARACTERS].rstrip(" \n")) + "\n"  # padding makes no cells
-    found = clevercsv.Detector().detect(sample, delimiters=",;\t| ")
+    found = clevercsv.Detector().detect(sample := _sample(data), delimiters=",;\t| ")
     if found is None:
         raise InputError("Cannot tell what separates the columns. Save the table as CSV or Excel.")
+    separator = found.delimiter or ","
     # CleverCSV also proposes marks such as ~ and /, which would vanish from the cells.
-    separator, quote = (
-        found.delimiter or ",",
-        found.quotechar if found.quotechar in ("'", '"') else usual_quote,
-    )
-    is_padded = separator == " " or f"{separator} {quote}" in sample
-    return _Dialect(separator, quote, "\\" if found.escapechar == "\\" else None, is_padded)
+    quote = found.quotechar if found.quotechar in ("'", '"') else usual_quote
+    escape = "\\" if found.escapechar == "\\" else None
+    return _Dialect(separator, quote, escape, is_padded=separator == " " or f"{separator} {quote}" in sample)
 
 
 def _split_head(data: bytes, dialect: _Dialect) -> Rows:
     """The first rows' trimmed cells, one entry for each row that pandas counts."""
-    lines = _lines(data)
+    lines: Iterator[str] = map(bytes.decode, io.BytesIO(data))
     if dialect.separator == " ":  # NumPy writes its header as a comment
         lines = (" ".join(line.removeprefix("# ").split()) for line in lines)
     reader = csv.reader(

@@ -129,7 +129,7 @@ def _read_labels(column: pd.Series, unlabeled: object) -> tuple[np.ndarray, list
     if not n_labelled:
         raise InputError(f"The column {quoted([column.name])} holds no labels.")
     if column.nunique() > len(spelled):
-        notes.append("Labels that differ only in letter case or spaces count as one.")
+        notes.append("Labels that differ only in letter case, spaces or a full stop count as one.")
     classes = [
         int(label) if isinstance(label, float) and label.is_integer() else label
         for label in labels.categories
@@ -147,13 +147,13 @@ def _label_key(label: object) -> float | str:
 
 
 def _merge_spellings(column: pd.Series) -> pd.Categorical:
-    """Categories, in which words that differ in letter case or spaces take their commonest spelling."""
+    """Categories, in which words that differ in case, spaces or a full stop take their commonest spelling."""
     if pd.api.types.is_numeric_dtype(column):
         return pd.Categorical(column)
     text = as_text(column)
     commonest: dict[str, str] = {}
     spelling = {
-        word: commonest.setdefault(fold(word), tidy(word))
+        word: commonest.setdefault(fold(word).removesuffix("."), tidy(word))
         for word in text.value_counts().index
         if word not in MISSING
     }

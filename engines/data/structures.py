@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import fold, is_number
+from interplay.engines.data.cells import fold, is_number, quoted
 from interplay.engines.data.files import TABLE_FORMATS, PathLike, require_suffix, write_file
 from interplay.engines.data.sources import decode, guess_encoding, read_bytes
 
@@ -112,7 +112,9 @@ def _read_coordinates(data: bytes) -> "Atoms":
     if len(gaps := table.index[positions.isna().any(axis=1)]):
         raise ValueError(f"atom {gaps[0] + 1} lacks a coordinate")
     words = (column.str.capitalize() for _, column in table.select_dtypes("str").items())
-    symbols = next((list(column) for column in words if column.isin(chemical_symbols).all()), None)
+    symbols = next((list(column) for column in words if column.isin(chemical_symbols).mean() > 0.5), None)
+    if unknown := set(symbols or ()) - set(chemical_symbols):
+        raise ValueError(f"{quoted(unknown, 1)} is not the symbol of an element")
     return Atoms(symbols, positions.to_numpy(float))
 
 

@@ -71,6 +71,8 @@ def matrix_frame(matrix: Any, names: Sequence[str]) -> pd.DataFrame:
     """A frame of a sparse matrix, which stays sparse if it is wide and mostly zero."""
     n_rows, n_columns = matrix.shape
     if n_columns > _WIDE and 2 * matrix.nnz < n_rows * n_columns:
-        return pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
+        frame = pd.DataFrame.sparse.from_spmatrix(matrix, columns=names)
+        is_zero_filled = frame.iloc[:, 0].dtype.fill_value == 0  # pandas 3.0 fills with NaN
+        return frame if is_zero_filled else frame.fillna(0).astype(pd.SparseDtype(float, 0))
     require_size(n_rows, n_columns)
     return pd.DataFrame(matrix.toarray(), columns=names)

@@ -15,7 +15,7 @@ def patients():
         "PatientID": rng.permutation(40) + 100,
         "name": [f"Person {i}" for i in range(40)],
         "seen": pd.date_range("2020-01-01", periods=40).strftime("%d.%m.%Y"),
-        "Label": ["sick", "Sick ", "well", "sick"] + [None] * 36,
+        "Label": ["sick", "Sick ", "well", "sick."] + [None] * 36,
         "colour": ["red", "RED", "blue", None, "red"] * 8,
         "weight": [np.nan, *range(50, 89)],
         "dose": rng.random(40),

@@ -141,6 +141,12 @@ def test_numbers_are_exact(dialect):
     assert_frame_equal(read_table(frame.to_csv(index=False, **dialect).encode()), frame, check_exact=True)
 
 
+@pytest.mark.parametrize("n_lines", [30, 8000])
+def test_documents_in_cells_do_not_hide_the_dialect(n_lines):
+    frame = pd.DataFrame({"text": ['one, two, "three"\n' * n_lines + "end"] * 6, "x": np.arange(6) + 0.5})
+    assert_frame_equal(read_table(frame.to_csv(index=False, sep=";", decimal=",").encode()), frame)
+
+
 def test_one_accent_on_the_last_line_decides_the_encoding():
     assert read_table(b"a,b\n" + b"1,tea\n" * 50_000 + "2,café\n".encode("cp1252"))["b"].iloc[-1] == "café"
 
@@ -180,6 +186,11 @@ def test_atoms_beyond_the_count_are_not_dropped_in_silence():
     assert len(parse_structure(b"1\n\nAr 0 0 0\n1\nnext frame\nAr 0 0 1\n", "a.xyz")) == 1
     with pytest.raises(InputError, match="more atoms"):
         parse_structure(b"1\n\nAr 0 0 0\nAr 0 0 1\n", "a.xyz")
+
+
+def test_a_misspelt_element_is_refused():
+    with pytest.raises(InputError, match="“Arr” is not"):
+        parse_structure(b"Ar 0 0 0\nAr 0 0 1\nArr 0 1 0\n", "a.txt")
 
 
 def test_wide_libsvm_stays_sparse_and_zero_is_unlabelled():
