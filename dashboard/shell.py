@@ -1,6 +1,6 @@
 """A served page: the header, and under it the app that the address asks for, or the home page."""
 
-from importlib.metadata import version
+from zlib import crc32
 
 import panel as pn
 from bokeh.core.templates import get_env
@@ -15,9 +15,8 @@ from interplay.engines.core.errors import InputError
 
 pn.config.theme = "default"  # the styles make a page dark; Panel would restyle the figures as well
 _FIRST_SNAPSHOT_SECONDS = 0.1
-_TEMPLATE = get_env().from_string(
-    read_assets("page.html"), {"pages": PAGES.values(), "version": version("interplay")}
-)
+_VERSION = crc32(read_assets("page.css", "page.js").encode())  # browsers keep them until it changes
+_TEMPLATE = get_env().from_string(read_assets("page.html"), {"pages": PAGES.values(), "version": _VERSION})
 
 
 def serve(content: pn.viewable.Viewable | None, key: str = "") -> None:

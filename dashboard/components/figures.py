@@ -29,18 +29,16 @@ BLUE, ORANGE, GREEN, PINK = "#1f83c4", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 GREY = "#8b95a3"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
-TEXT = {"text_color": "#7f8a99", "text_font_size": "0.9em"}
+TEXT = {"text_color": "#7f8a99", "text_font_size": "0.92em"}
 """The look of words in a figure."""
 
 _STYLE = read_assets("theme.css", "figure.css")
 _LEGEND_STYLE = """
-.bk-entries { row-gap: 0 !important }
+.bk-grid { row-gap: 0 !important }
 .bk-label { font-size: 0.85em !important; color: var(--ink) !important }
 """
 _AXIS = {
     "axis_label_text_font_style": "normal",
-    "axis_label_text_font_size": "0.92em",
-    "major_label_text_font_size": "0.85em",
     "axis_line_color": None,
     "major_tick_line_color": None,
     "minor_tick_line_color": None,

@@ -13,7 +13,7 @@ from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.figures import lighten
 from interplay.dashboard.live.view import Reading, View
 
-_FILL = {"sizing_mode": "stretch_both", "margin": 0, "styles": {"font-size": "inherit"}}
+_FILL = {"sizing_mode": "stretch_both", "margin": 0}
 
 
 def _hosted(content: Any) -> pn.viewable.Viewable:

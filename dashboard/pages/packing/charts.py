@@ -117,7 +117,6 @@ class PackingChart:
             y_units="screen",
             visible=False,
             text_color=OUTLINE,
-            text_font_size="1em",
             background_fill_color="white",
             border_line_color=RED,
             border_radius=4,

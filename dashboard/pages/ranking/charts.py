@@ -49,7 +49,10 @@ class BarChart:
         tip = "@feature: @score{0.000} (@low{0.000} to @high{0.000})"
         plot.add_tools(HoverTool(renderers=[bars], tooltips=tip))
         plot.ygrid.visible = False
-        plot.yaxis.update(major_label_text_font_size="0.95em")
+        plot.yaxis.styles = {
+            "--bk-major-label-text-font-size": "var(--plain-type)",
+            "--bk-major-label-text-color": "var(--ink)",
+        }
         self._names: list[str] = []
 
     def show(

@@ -76,9 +76,7 @@ class _Layers:
 
 class Picture(_Layers):
     def __init__(self) -> None:
-        title = Title(
-            text="", align="center", text_font_size="1.1em", styles={"--bk-text-color": "var(--ink)"}
-        )
+        title = Title(text="", align="center", styles={"--bk-text-color": "var(--ink)"})
         plot = box_figure((0, 0), np.array(HALF_SIZE) * 1.08, zoom=True, title=title)
         super().__init__(plot, 0.09, (5.5, 15))
         self._rings = empty_source("x", "y")

@@ -57,7 +57,7 @@ class NearestPoint:
             "x", "y", size=15, marker="marker", fill_color="colour", line_color="white", source=self._marks
         )
         self._words = add_texts(self.figure, "colour", anchor="center", text_color="colour")
-        self._verdict = Title(text=" ", text_font_size="1em", offset=8, standoff=2)
+        self._verdict = Title(text=" ", offset=8, standoff=2)
         self._detail = Title(text=" ", text_font_style="normal", offset=8, standoff=2, **TEXT)
         self.figure.add_layout(self._verdict, "above")
         self.figure.add_layout(self._detail, "below")
