@@ -120,6 +120,7 @@ def _parse(data: bytes, dialect: _Dialect, start: int, width: int) -> pd.DataFra
             io.BytesIO(data), sep=r"\s+" if dialect.separator == " " else dialect.separator,
             quotechar=dialect.quote, escapechar=dialect.escape, skipinitialspace=dialect.is_padded,
             header=None, names=range(width), skiprows=start, dtype=ARROW_TEXT, na_filter=False,
+            low_memory=width < 1000,  # pandas would build every column again for each few rows
         )  # fmt: skip
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw (\d+)", str(error)):

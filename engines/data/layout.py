@@ -18,6 +18,7 @@ Header = Literal["auto"] | bool | int | None
 Rows = Sequence[Sequence[str]]
 
 HEAD_ROWS = 100
+_TELLING_COLUMNS = 500
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|totale:?", re.IGNORECASE)
 
 
@@ -42,7 +43,7 @@ def find_layout(head: Rows, header: Header) -> Layout:
     rows = [i for i in rows if i >= top] or list(filled)
     if header == "auto":
         rows = [i for i in filled if i >= rows[0] and not _is_comment(head[i], usual)] or rows
-        above = _rows_of_words([head[i] for i in rows])
+        above = _rows_of_words([head[i][:_TELLING_COLUMNS] for i in rows])
         names_row = max(rows[:above], key=lambda i: _merit_as_header(head[i]), default=None)
         end = rows[above - 1] + 1 if above else _first_data_row(head, rows[0])
     elif header is None or header is False:
