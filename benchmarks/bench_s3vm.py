@@ -151,7 +151,10 @@ def table_2_3(bench):
 def awkward(bench, tasks):
     methods = [SVM, *PEERS[:2], GIVEN, AUTO]
     _, rows = compare(bench, tasks, methods)
-    method = "The defaults were adjusted on tables of these kinds, with other seeds."
+    method = (
+        "The defaults were adjusted on tables of these kinds, with other seeds. "
+        "The repeated moons have the same points among their training and test rows."
+    )
     return Table("Winding, repeated and mixed tables", method, ["task", "labels", *methods], rows)
 
 

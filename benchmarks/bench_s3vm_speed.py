@@ -100,16 +100,16 @@ def time_and_error(task, n_splits):
 
 def growth(bench):
     sets = [("usps", (3, 8)), ("usps", (8, 0)), ("mnist", (1, 7)), ("mnist", (3, 8))]
-    sizes, rows = {"usps": (100, 500, 1000), "mnist": (500, 1500)}, []
+    sizes, rows = {"usps": (100, 1000), "mnist": (500, 1500)}, []
     for name, classes in sets[: 1 if bench.quick else None]:
         for n in sizes[name]:
             task = pair_task(name, classes, 25, sizes=(n, 480))
-            results = bench.measure(f"{task.name} {n}", time_and_error, task, 1 if bench.quick else 3)
+            results = bench.measure(f"{task.name} {n}", time_and_error, task, 1 if bench.quick else 2)
             rows.append([task.name, f"{n:,}", *(f"{ms:.1f} ({error:.1f})" for ms, error in results)])
     return Table(
         "Time and error as the table grows (thesis Figures 2.6 and 2.7)",
         "CPU milliseconds for a fit with 25 labels, C = 4 and the true r, and in brackets the test error in "
-        "per cent; means of three splits. The thesis gives these as curves only. Its text finds its method "
+        "per cent; means of two splits. The thesis gives these as curves only. Its text finds its method "
         "about as quick as QN-S³VM, and on mnist more accurate. Its mnist curves reach 7,000 rows or more; "
         "our mnist has about 2,000 a pair. QN-S³VM is ours, untuned.",
         ["task", "rows", "Algorithm 2 on SVC", "QN-S³VM", "`.thesis()`", "default"],
