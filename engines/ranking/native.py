@@ -10,7 +10,7 @@ import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import inlined, kernel
-from interplay.engines.core.lanes import WIDTH, load, multiply_add, padded, store, total, zeros_for
+from interplay.engines.core.lanes import WIDTH, at, multiply_add, padded, put, total, zeros_for
 from interplay.engines.ranking.inversion import PENALTY, Pairs
 from interplay.engines.ranking.radial import DEGREE, RadialSurrogate
 
@@ -52,26 +52,24 @@ def _trend_at(features: Floats, i: int, x: float) -> tuple[float, float]:
 def _residual(problem: _Problem, everywhere: bool) -> float:
     """F less the target, at the present moves. Writes the slopes of the features that have moved, or all."""
     f, units, n_units = problem.features, problem.units, problem.units.shape[1]
-    work = _WORK * n_units
-    source = _AT_ORIGIN * n_units
+    distances = _AT_ORIGIN
     for i in range(problem.n_free):
         move = f[_MOVE, i] * f[_WIDTH, i]
         if move != 0:  # most features are at home
             pull, midway = 2 * f[_SQUARED_SCALE, i] * move, f[_ORIGIN, i] + move / 2
             for k in range(0, n_units, WIDTH):
-                center = load(units, (_CENTERS + i) * n_units + k)
-                store(units, work + k, load(units, source + k) + pull * (midway - center))
-            source = work
+                put(units, _WORK, k, at(units, distances, k) + pull * (midway - at(units, _CENTERS + i, k)))
+            distances = _WORK
     values, slopes = zeros_for(units), zeros_for(units)
     for k in range(0, n_units, WIDTH):
         if problem.squared_sigma > 0:
-            inverse = 1 / np.sqrt(load(units, source + k) + problem.squared_sigma)
-            value = load(units, k) * inverse
+            inverse = 1 / np.sqrt(at(units, distances, k) + problem.squared_sigma)
+            value = at(units, _WEIGHT, k) * inverse
             slope = value * inverse * inverse
         else:
-            value = load(units, k) * np.exp(0 - load(units, source + k))
+            value = at(units, _WEIGHT, k) * np.exp(0 - at(units, distances, k))
             slope = 2 * value
-        store(units, work + k, slope)
+        put(units, _WORK, k, slope)
         values, slopes = values + value, slopes + slope
     residual, all_slopes = total(values) - problem.target, total(slopes)
     for i in range(problem.n_free):
@@ -79,7 +77,7 @@ def _residual(problem: _Problem, everywhere: bool) -> float:
             continue
         x, moment = f[_ORIGIN, i] + f[_MOVE, i] * f[_WIDTH, i], zeros_for(units)
         for k in range(0, n_units, WIDTH):
-            moment = multiply_add(load(units, work + k), load(units, (_CENTERS + i) * n_units + k), moment)
+            moment = multiply_add(at(units, _WORK, k), at(units, _CENTERS + i, k), moment)
         f[_SLOPE, i] = f[_WIDTH, i] * f[_SQUARED_SCALE, i] * (total(moment) - x * all_slopes)
         if problem.has_trend:
             height, rise = _trend_at(f, i, x)
@@ -89,34 +87,24 @@ def _residual(problem: _Problem, everywhere: bool) -> float:
 
 
 @inlined
-def _at(f: Floats, row: int, start: int) -> Any:
-    return load(f, row * f.shape[1] + start)
-
-
-@inlined
-def _put(f: Floats, row: int, start: int, lanes: Any) -> None:
-    store(f, row * f.shape[1] + start, lanes)
-
-
-@inlined
 def _go_home(f: Floats, n_free: int, alpha: float) -> float:
     """Write each feature's reach, its move nearest home, and its yield; return what those moves add to F."""
     change = zeros_for(f)
     for i in range(0, n_free, WIDTH):
-        move, slope, limit = _at(f, _MOVE, i), _at(f, _SLOPE, i), _at(f, _LIMIT, i)
-        low, high = np.maximum(_at(f, _LOWER, i), move - limit), np.minimum(_at(f, _UPPER, i), move + limit)
+        move, slope, limit = at(f, _MOVE, i), at(f, _SLOPE, i), at(f, _LIMIT, i)
+        low, high = np.maximum(at(f, _LOWER, i), move - limit), np.minimum(at(f, _UPPER, i), move + limit)
         home = np.minimum(np.maximum(low, 0), high)
-        _put(f, _LOW, i, low)
-        _put(f, _HIGH, i, high)
-        _put(f, _NEXT, i, home)
-        _put(f, _YIELD, i, np.maximum(slope, 0 - slope) * np.exp(alpha * np.maximum(move, 0 - move)))
+        put(f, _LOW, i, low)
+        put(f, _HIGH, i, high)
+        put(f, _NEXT, i, home)
+        put(f, _YIELD, i, np.maximum(slope, 0 - slope) * np.exp(alpha * np.maximum(move, 0 - move)))
         change = change + slope * (home - move)
     return total(change)
 
 
 @inlined
 def _buy(f: Floats, n_free: int, alpha: float, residual: float) -> float:
-    """Write the minimum of the linearised problem as the next moves; return the residual that it predicts."""
+    """Close the residual with the next moves, the highest yield first, and return what is left of it."""
     wants_more = True
     while wants_more:
         best, most = 0, 0.0
@@ -138,11 +126,12 @@ def _step(f: Floats, n_free: int) -> float:
     """Make the next moves, and return the step's length. A limit halves when its feature turns back."""
     squares = zeros_for(f)
     for i in range(0, n_free, WIDTH):
-        step = _at(f, _NEXT, i) - _at(f, _MOVE, i)
-        growth = np.minimum(np.maximum(1 + step * _at(f, _LAST, i) * 1e200, 0.5), 1.2)
-        _put(f, _LIMIT, i, np.minimum(_at(f, _LIMIT, i) * growth, _FIRST_LIMIT))
-        _put(f, _MOVE, i, _at(f, _NEXT, i))
-        _put(f, _LAST, i, step)
+        step = at(f, _NEXT, i) - at(f, _MOVE, i)
+        # 0.5, 1 or 1.2 by the sign of the product, since lanes have no comparisons.
+        growth = np.minimum(np.maximum(1 + step * at(f, _LAST, i) * 1e200, 0.5), 1.2)
+        put(f, _LIMIT, i, np.minimum(at(f, _LIMIT, i) * growth, _FIRST_LIMIT))
+        put(f, _MOVE, i, at(f, _NEXT, i))
+        put(f, _LAST, i, step)
         squares = squares + step * step
     return np.sqrt(total(squares))
 
@@ -160,7 +149,7 @@ def _descend(problem: _Problem) -> float:
             break
     costs = zeros_for(f)
     for i in range(0, n_free, WIDTH):
-        move = _at(f, _MOVE, i)
+        move = at(f, _MOVE, i)
         costs = costs + (1 - np.exp(alpha * np.minimum(move, 0 - move)))
     return total(costs) + PENALTY / 2 * residual * residual
 
@@ -194,17 +183,16 @@ def _multistart(problem: _Problem, points: Floats) -> None:
 
 
 @kernel
-def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, points: Floats) -> None:
+def _solve(surrogate: Any, pairs: Any, squared_sigma: float, alpha: float, points: Floats) -> None:
     """For each pair, lay out its free features, fold the held ones into F, and move its starts to minima."""
     (centers, scales, weights, trend), (origins, targets, lower, upper) = surrogate, pairs
     n_features, n_units = centers.shape
-    f = np.zeros((_TREND + DEGREE, padded(n_features)))
+    f, free = np.zeros((_TREND + DEGREE, padded(n_features))), np.empty(n_features, np.int64)
     units = np.zeros((_CENTERS + n_features, padded(n_units)))
-    units[_AT_ORIGIN], free = 1e9, np.full(n_features, -1)  # the padding is far away
     for pair in range(targets.size):
         n_free, target = 0, targets[pair]
-        for k in range(n_units):
-            units[_WEIGHT, k], units[_AT_ORIGIN, k] = weights[k], 0.0
+        for k in range(padded(n_units)):  # the padding weighs nothing, and is far away
+            units[_WEIGHT, k], units[_AT_ORIGIN, k] = (weights[k], 0.0) if k < n_units else (0.0, 1e9)
         for i in range(n_features):
             origin, width, scale = origins[pair, i], upper[pair, i] - lower[pair, i], scales[i] * scales[i]
             for k in range(n_units if scale else 0):
@@ -218,9 +206,8 @@ def _solve(surrogate: Any, squared_sigma: float, pairs: Any, alpha: float, point
             f[_ORIGIN, n_free], f[_WIDTH, n_free], f[_SQUARED_SCALE, n_free] = origin, width, scale
             f[_LOWER, n_free] = (lower[pair, i] - origin) / width
             f[_UPPER, n_free] = (upper[pair, i] - origin) / width
-            if free[n_free] != i:  # else they are there from the last pair
-                for k in range(n_units):
-                    units[_CENTERS + n_free, k] = centers[i, k]
+            for k in range(n_units):
+                units[_CENTERS + n_free, k] = centers[i, k]
             free[n_free] = i
             n_free += 1
         for i in range(n_free, padded(n_free)):
@@ -242,7 +229,6 @@ class NativeSolver:
         trend = np.empty((0, 0)) if surrogate.trend is None else surrogate.trend
         model = map(_plain, (surrogate.centers.T, surrogate.scales, surrogate.weights, trend))
         data = map(_plain, (pairs.origins, pairs.targets - surrogate.bias, pairs.lower, pairs.upper))
-        _solve(
-            tuple(model), float(surrogate.sigma or 0) ** 2, tuple(data), float(alpha), ends := _plain(starts)
-        )
+        ends, squared_sigma = _plain(starts), float(surrogate.sigma or 0) ** 2
+        _solve(tuple(model), tuple(data), squared_sigma, float(alpha), ends)
         return ends

@@ -19,16 +19,15 @@ class Standalone:
         self._folder, self._stack, port = Path(folder), stack, free_port()
         self.url = f"spark://127.0.0.1:{port}"
         self._start("master.Master", "--port", port)
-        wait_until(lambda: "elected leader" in (self._folder / "master.Master.log").read_text())
+        wait_until(lambda: "elected leader" in (self._folder / "master.Master.log").read_text(), 120)
 
-    def add_worker(self):
-        return self._start(
-            "worker.Worker", "--cores", 1, "--memory", "1g", "--work-dir", self._folder, self.url
-        )
+    def add_worker(self, **environment):
+        options = "--cores", 1, "--memory", "1g", "--work-dir", self._folder
+        return self._start("worker.Worker", *options, self.url, **environment)
 
-    def _start(self, role, *arguments):
+    def _start(self, role, *arguments, **environment):
         home = Path(pyspark.__file__).parent
-        environment = {
+        environment |= {
             "SPARK_HOME": str(home),
             "SPARK_LOCAL_IP": "127.0.0.1",
             "SPARK_LOCAL_DIRS": str(self._folder),

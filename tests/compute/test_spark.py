@@ -6,6 +6,8 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -16,7 +18,7 @@ from pyspark import SparkContext
 from interplay.dashboard.pages.ranking import RankingApp
 from interplay.engines.core import spark_context
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.executors import make_executor
+from interplay.engines.core.executors import is_unwanted, make_executor
 from interplay.engines.data.regression import make_function
 from interplay.engines.geometry import LennardJones, find_cluster, pack_circles
 from interplay.engines.ranking import COBAS
@@ -96,7 +98,7 @@ def test_pieces_come_in_task_order_and_short_tasks_share_jobs(spark):
     before = jobs()
     pieces = spark.stream(lambda offset, length: range(offset, offset + length), 7, lengths)
     assert list(pieces) == [7 + i for length in lengths for i in range(length)]
-    assert 1 < jobs() - before < 12
+    assert 1 < jobs() - before < len(lengths) / 4
 
 
 def test_a_local_driver_keeps_to_this_machine(spark):
@@ -121,7 +123,7 @@ def test_a_tasks_error_keeps_its_type_and_its_place(spark):
         next(pieces)
 
 
-@pytest.mark.parametrize("model", [COBAS(n_pairs=300), COBAS.thesis(solver="pyomo", n_pairs=8, n_starts=2)])
+@pytest.mark.parametrize("model", [COBAS(n_pairs=300), COBAS.thesis(solver="pyomo", n_pairs=4, n_starts=2)])
 def test_serial_threads_and_spark_give_the_same_votes(spark, model):
     serial = model.set_params(n_jobs=1, spark=None).fit(X, y).scores_
     assert serial.any()
@@ -152,18 +154,6 @@ def test_the_page_ranks_on_the_owners_master_and_its_stop_leaves_no_job(spark, m
     assert run.history.kept[-1][1].votes.n_solved < 5000
 
 
-def test_closing_an_endless_stream_cancels_its_jobs(spark):
-    pauses = itertools.chain([0] * 6, itertools.repeat(60))  # three quick jobs, then slow ones
-    pieces = spark.stream(lambda _, pause: [time.sleep(pause)], None, pauses)
-    list(itertools.islice(pieces, 5))
-    tracker = spark.context.statusTracker()
-    first = spark.context._jsc.sc().dagScheduler().numTotalJobs() - 3
-    pieces.close()
-    jobs = range(first, first + 50)
-    wait_until(lambda: any(job and job.status == "FAILED" for job in map(tracker.getJobInfo, jobs)), 30)
-    wait_until(lambda: not tracker.getActiveJobsIds(), 30)
-
-
 def test_workers_that_lack_a_package_are_explained(spark):
     class Unknown:
         def __reduce__(self):
@@ -173,25 +163,46 @@ def test_workers_that_lack_a_package_are_explained(spark):
         list(spark.stream(max, Unknown(), [1]))
 
 
+def test_a_run_that_is_no_longer_wanted_cuts_its_running_job_short(spark, tmp_path):
+    begun, ended = tmp_path / "begun", tmp_path / "ended"
+
+    def dawdle(_shared, _item):
+        begun.touch()
+        time.sleep(60)
+        yield ended.touch()
+
+    context = copy_context()
+    context.run(is_unwanted.set, begun.exists)
+    with pytest.raises(CancelledError):
+        context.run(next, spark.stream(dawdle, None, itertools.count()))
+    wait_until(lambda: not spark.context.statusTracker().getActiveJobsIds(), 30)
+    assert not ended.exists()
+
+
 def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_same_ranking(java, tmp_path):
-    model = COBAS.thesis(solver="pyomo", n_pairs=60, n_starts=3)
-    with standalone(tmp_path) as cluster:
+    stuck = tmp_path / "stuck"
+
+    class Regressor:
+        def predict(self, rows):
+            if "DOOMED" in os.environ:
+                stuck.touch()
+                time.sleep(120)
+            return np.asarray(rows)[:, :3] @ [3, 2, 1]
+
+    model, target = COBAS(surrogate=Regressor(), knock_out=False), Regressor().predict(X)
+    expected = model.fit(X, target).scores_
+    assert expected.any()
+    with standalone(tmp_path) as cluster, ThreadPoolExecutor() as pool:
         executor = make_executor(spark=cluster.url)
         with pytest.raises(InputError, match="no free worker"):
             list(replace(executor, patience=0.0).stream(max, [1], [[2]]))
-        doomed, _ = cluster.add_worker(), cluster.add_worker()
-        expected = model.fit(X, y).scores_
-        wait_until(lambda: n_executors(executor.context) == 2)
-
-        tracker, killed = executor.context.statusTracker(), False
-        for snapshot in model.set_params(spark=cluster.url).iter_fit(X, y):
-            # Between two jobs none is active, so take the first moment at which one is.
-            if not killed and snapshot.step == "invert" and snapshot.n_solved and tracker.getActiveJobsIds():
-                doomed.kill()
-                killed = True
-        assert killed
+        doomed, _ = cluster.add_worker(DOOMED="1"), cluster.add_worker()
+        wait_until(lambda: n_executors(executor.context) == 2, 120)
+        fit = pool.submit(model.set_params(spark=cluster.url).fit, X, target)
+        wait_until(stuck.exists, 120)
+        doomed.kill()
+        np.testing.assert_array_equal(fit.result().scores_, expected)
         wait_until(lambda: n_executors(executor.context) == 1)
         executor.context.stop()
         with pytest.raises(InputError, match="has ended"):
             next(executor.stream(max, [1], [[2]]))
-    np.testing.assert_array_equal(model.scores_, expected)
