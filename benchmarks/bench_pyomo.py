@@ -16,7 +16,7 @@ from interplay.engines.ranking.native import NativeSolver
 from interplay.engines.ranking.radial import RadialSurrogate
 
 ALPHA, N_STARTS, SEED = COBAS().alpha, COBAS().n_starts, 101
-N_PROGRAM_PAIRS = 3
+PAIRS_PER_PROGRAM_PAIR = 50
 SETTINGS = {
     "Gaussian process (default)": COBAS(),
     "RBF network (thesis)": COBAS.thesis(),
@@ -53,7 +53,7 @@ def compare(setting: str, function: str, n_pairs: int) -> dict[str, tuple[Floats
     solvers = {"native": NativeSolver(), "ipopt": make_solver("pyomo")}
     outcomes = {name: solve(solver, surrogate, pairs, starts) for name, solver in solvers.items()}
     if shutil.which("ipopt"):
-        few = slice(N_PROGRAM_PAIRS)
+        few = slice(n_pairs // PAIRS_PER_PROGRAM_PAIR + 1)
         outcomes["program"] = solve(make_solver("ipopt"), surrogate, pairs[few], starts[few])
     return outcomes
 
@@ -103,7 +103,7 @@ def run(bench: Bench) -> Iterator[Table]:
     yield Table(
         "Milliseconds a pair",
         "Processor time on those pairs, with the model already built. CasADi's Ipopt runs inside the "
-        f"process. The `ipopt` program, timed on {N_PROGRAM_PAIRS} pairs a function, starts for each search.",
+        "process. The `ipopt` program, timed on a few pairs of each function, starts for each search.",
         ["surrogate", "native", "Pyomo, CasADi's Ipopt", "Pyomo, the ipopt program"],
         speed,
         verdict("native at least 1000× faster than the faster Ipopt", min(ratios) >= 1000),

@@ -20,7 +20,7 @@ from interplay.engines.ranking import COBAS
 FIGURE = Path(__file__).parent.parent / "docs" / "images" / "spark_scaling.svg"
 LOCAL = "local[2]"
 BACK_ENDS: dict[str, dict[str, Any]] = {"serial": {}, "threads": {"n_jobs": 2}, "spark": {"spark": LOCAL}}
-SIZES = {"pyomo": (5, 20, 160), "native": (1000, 20_000, 200_000)}
+SIZES = {"pyomo": [5, 20, 120], "native": [1000, 20_000, 200_000]}
 JOB_SECONDS = 68
 
 
@@ -94,8 +94,7 @@ def run(bench: Bench) -> Iterator[Table]:
         raise Skipped("it needs Java and two cores")
     start_up = bench.measure("start", start_up_seconds)
     rows, thresholds, same, pair_seconds = [], [], [], {}
-    for solver, all_sizes in SIZES.items():
-        sizes = list(all_sizes[: 2 if bench.quick else None])
+    for solver, sizes in ({"pyomo": [2, 8]} if bench.quick else SIZES).items():
         runs = bench.measure(solver, on_each_back_end, solver, sizes)
         for size, *outcomes in zip(sizes, *runs.values(), strict=True):
             same.append(all(votes == outcomes[0][1] for _, votes in outcomes))
@@ -128,7 +127,8 @@ def run(bench: Bench) -> Iterator[Table]:
     yield Table(
         "Workers of a standalone master (thesis Figure 3.2)",
         f"{n_pairs:,} pairs by Pyomo with Ipopt. The master, the driver and the workers share this machine's "
-        f"{cpu_count()} cores; the thesis had 64.\n\n![Time against workers](images/{FIGURE.name})",
+        f"{cpu_count()} cores. The thesis had 64, and prints no values: its curve nears the ideal one."
+        f"\n\n![Time against workers](images/{FIGURE.name})",
         ["workers", "seconds", "speed-up", "same votes"],
         [
             [count, f"{taken:.1f}", f"{seconds[0] / taken:.2f}×", "yes" if each == votes[0] else "no"]
