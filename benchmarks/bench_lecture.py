@@ -75,6 +75,8 @@ def run(bench: Bench) -> Iterator[Table]:
         + "".join(f" Short: {shortfall}." for shortfall in shortfalls),
     )
     models = {"SVC": SVC(), "proximal": ProximalSVM(), "twin": TwinSVM(), "Newton twin": NewtonTwinSVM()}
+    if bench.quick:
+        del models["proximal"], models["twin"]
     yield Table(
         "Tuned, beside SVC",
         "Ten folds. In each, three inner folds pick the kernel and one of four values of C or the ridge.",

@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval, validate_parameter_constra
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.core.blas import on_one_blas_thread
+from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
 from interplay.engines.svm.kernels import Rows
@@ -58,8 +58,8 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
         return on_one_blas_thread(self._stream(X, y))
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        # All steps as one: setting the thread limit for each would be a seventh of a small fit.
-        drain(on_one_blas_thread(drain(steps) for steps in [self._stream(X, y)]))
+        with one_blas_thread():  # once: for each step, it would be a seventh of a small fit
+            drain(self._stream(X, y))
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

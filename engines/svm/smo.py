@@ -73,7 +73,7 @@ def _smo(
             widest = max(widest, np.float32(gap).view(np.int32))
         if np.int32(widest).view(np.float32) < tolerance or n_updates == budget:
             break
-        j = best & _INDEX_BITS
+        j = int(best & _INDEX_BITS)
         curvature = abs(np.float64(row_i[i]) - row_i[j] + gram[j, j] - row_i[j]) + 1e-12
         room_i, room_j = high[i] - coef[i], coef[j] - low[j]
         step = min((top - residual[j]) / curvature, room_i, room_j)
