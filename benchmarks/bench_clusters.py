@@ -4,11 +4,13 @@ import csv
 import time
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from benchmarks.harness import Bench, Table, verdict
 from interplay.engines.core.executors import Serial
+from interplay.engines.core.runs import StopReason
 from interplay.engines.data.records import cluster_record
 from interplay.engines.geometry import (
     MLSLCSS,
@@ -21,7 +23,7 @@ from interplay.engines.geometry import (
 )
 from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.problem import Minimum
-from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
+from interplay.engines.geometry.search.selection import Sample
 
 SEED = 3000
 SECONDS = 60
@@ -41,7 +43,15 @@ RANDOM_SEARCHES = {
     "`MLSLCSS()`, the thesis's method": (MLSLCSS(), 5),
 }
 RESTART_AFTER = 5000
-SIGMAS = (0.03, 0.07, 0.1)
+SIGMAS = (0.03, 0.07, 0.08, 0.1)
+THESIS_GAINS = {
+    (1, "core", 0.07): "0.61 (Figure 4.5a)",
+    (1, "core", 0.08): "0.62 (Figure 4.5c)",
+    (1, "core", 0.1): "0.62 (Figure 4.5d)",
+    (1, "whole", 0.07): "fewer hits (Figure 4.5b)",
+    (0, "core", 0.07): "0.71 (Figure 4.6a)",
+    (0, "core", 0.03): "0.66 (Figure 4.6b)",
+}
 
 
 def reach(n: int, rho: float, energy: float) -> tuple[float, float]:
@@ -61,7 +71,7 @@ def records_table(bench: Bench) -> Table:
         outcomes = []
         with bench.data(f"geometry/{name}.csv").open() as file:
             entries = [entry for entry in csv.DictReader(file) if int(entry["n"]) in sizes]
-        for entry in entries[:: 20 if bench.quick else 1]:
+        for entry in entries[:: 40 if bench.quick else 1]:
             n, rho, energy = int(entry["n"]), float(entry.get("rho", 0)), float(entry["energy"])
             tolerance = max(2e-6, 10.0 ** -len(entry["energy"].partition(".")[2]))
             seconds, found = bench.measure(f"{name} {n} {rho}", reach, n, rho, energy + tolerance)
@@ -109,12 +119,14 @@ def random_starts_table(bench: Bench) -> Table:
     ]
     per_hit = []
     for name, (method, n_hits) in list(RANDOM_SEARCHES.items())[: 2 if bench.quick else None]:
-        costs = [bench.measure(f"{name} {n}", cost_of_hits, n, method, n_hits) for n in sizes]
+        costs = [
+            bench.measure(f"{name} {n}", cost_of_hits, n, method, 5 if bench.quick else n_hits) for n in sizes
+        ]
         per_hit.append([searches / hits for hits, searches, _ in costs])
         cells = [
             f"**{searches / hits:,.0f}** ({gradients / hits:,.0f})" for hits, searches, gradients in costs
         ]
-        rows.append([name, n_hits, *cells])
+        rows.append([name, costs[0][0], *cells])
     return Table(
         "From random starts alone",
         "Local searches per hit of the record, and in brackets gradient evaluations per hit. Each row is one "
@@ -152,41 +164,90 @@ def stages(problem: ClusterProblem, line: list[Minimum], n_steps: int, core: boo
     return [[end.value, n_searches, *problem.fingerprint(end.point, core)] for end, n_searches in ends]
 
 
-def gains(n: int, n_seeds: int) -> list[tuple[float, float, float]]:
-    """For each setting: the expected gain (4.20), the gain (4.19), and the share of orders that hit."""
+def gains(n: int, n_seeds: int) -> dict[str, Any]:
+    """For each setting: the expected gain (4.20), the gain (4.19) and the share of orders that hit."""
     problem, rng = ClusterProblem(n, LennardJones()), np.random.default_rng(SEED)
     lines, outcomes = record_lines(problem, n_seeds), []
+    ends = np.array([min(minimum.value for minimum in line) for line in lines])
+    goal = ends.min() + problem.resolution
     for n_steps, core in product((1, 0), (True, False)):
         table = np.array([stages(problem, line, n_steps, core) for line in lines])
         samples = [Sample(rng.permutation(table), np.zeros(n_seeds, bool)) for _ in range(10)]
         for sigma in SIGMAS:
             runs = [sample.replay(sigma, MLSLCSS().batch_size) for sample in samples]
-            gain = np.mean([run.gain for run in runs])
-            hits = np.mean(
-                [run.best_value <= run.values[:, OPTIMIZED].min() + problem.resolution for run in runs]
-            )
+            gain, hits = np.mean([(run.gain, run.best_value <= goal) for run in runs], axis=0)
             outcomes.append((1 - (1 - gain) / hits if hits else -1.0, gain, hits))
-    return outcomes
+    return {"outcomes": outcomes, "n_best": (ends <= goal).sum()}
 
 
-def gain_table(bench: Bench) -> Table:
-    sizes, n_seeds = ((100,), 60) if bench.quick else (range(100, 150, 5), 1000)
-    outcomes = np.array([bench.measure(f"gain {n}", gains, n, n_seeds) for n in sizes])
+def gain_tables(bench: Bench) -> Iterator[Table]:
+    sizes, n_seeds = ((100,), 40) if bench.quick else ((*range(100, 150, 5), 160, 180, 200), 1000)
+    results = [bench.measure(f"gain {n}", gains, n, n_seeds) for n in sizes]
+    outcomes = np.array([result["outcomes"] for result in results])
     settings = list(product((1, 0), ("core", "whole"), SIGMAS))
-    means, theirs = outcomes.mean(axis=0), settings.index((1, "core", 0.07))
-    by_size = ", ".join(f"{gain:.2f}" for gain in outcomes[:, theirs, 0])
-    return Table(
-        "The gain of MLSL-CSS over multi-CSS",
-        f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each N in {', '.join(map(str, sizes))}, replayed "
-        "through MLSL's selection in ten random orders. A hit is to end on the best minimum of multi-CSS; a "
-        "size with no hit has an expected gain of −1. Means over the sizes.",
-        ["n_steps", "Fingerprint", "σ", "Expected gain (4.20)", "Gain (4.19)", "Hits"],
+    medians, theirs = np.median(outcomes[..., 0], axis=0), outcomes[:, settings.index((1, "core", 0.07))]
+    yield Table(
+        "The gain of MLSL-CSS over multi-CSS (Figures 4.5 and 4.6)",
+        f"As in thesis §4.3.5: {n_seeds:,} runs of CSS for each of the {len(sizes)} sizes in the next table, "
+        "replayed through MLSL's selection in ten random orders. A hit is to end on the best minimum of "
+        "multi-CSS, which need not be the record; a size with no hit has an expected gain of −1. Means over "
+        "the sizes; the thesis's are over all of N = 100–200.",
         [
-            [*setting, f"{a:.2f}", f"{b:.2f}", f"{hits:.0%}"]
-            for setting, (a, b, hits) in zip(settings, means, strict=True)
+            "n_steps",
+            "Fingerprint",
+            "σ",
+            "Thesis",
+            "Expected gain (4.20)",
+            "Its median",
+            "Gain (4.19)",
+            "Hits",
         ],
-        f"The thesis has 0.61 for n_steps = 1, the core and σ = 0.07, on N = 100–200. Here that setting has "
-        f"{means[theirs, 0]:.2f}; by size, {by_size}.",
+        [
+            [*setting, THESIS_GAINS.get(setting, ""), f"{a:.2f}", f"{median:.2f}", f"{b:.2f}", f"{hits:.0%}"]
+            for setting, (a, b, hits), median in zip(settings, outcomes.mean(axis=0), medians, strict=True)
+        ],
+    )
+    yield Table(
+        "The same, size by size",
+        "For n_steps = 1, the core and σ = 0.07. (4.20) divides by the hit rate, so the mean depends much on "
+        "the seed: a best that one run alone reaches, and that is mostly pruned, outweighs several sizes.",
+        ["N", *map(str, sizes)],
+        [
+            ["Runs of CSS that reach its best", *(result["n_best"] for result in results)],
+            ["Hits", *(f"{hits:.0%}" for hits in theirs[:, 2])],
+            ["Expected gain (4.20)", *(f"{gain:.2f}" for gain in theirs[:, 0])],
+        ],
+    )
+
+
+def count_hits(n: int, rho: float, method: Portfolio | MLSLCSS, n_trials: int) -> int:
+    record = cluster_record(n, rho)
+    assert record is not None
+    options = {
+        "method": method,
+        "target": record.value + record.tolerance,
+        "max_local_searches": RESTART_AFTER,
+    }
+    ends = [find_cluster(n, Morse(rho), seed=SEED + trial, **options) for trial in range(n_trials)]
+    return sum(end.stop_reason is StopReason.TARGET for end in ends)
+
+
+def morse_table(bench: Bench) -> Table:
+    sizes, n_trials = ((55,), 1) if bench.quick else ((55, 70, 80), 10)
+    rows = []
+    for rho, (name, method) in product(
+        (14, 6, 10), {"`MLSLCSS()`": MLSLCSS(), "default": Portfolio()}.items()
+    ):
+        hits = [bench.measure(f"hits {name} {n} {rho}", count_hits, n, rho, method, n_trials) for n in sizes]
+        rows.append([rho, name, *(f"{count / n_trials:.0%}" for count in hits)])
+    return Table(
+        "Hits on Morse clusters (Figures 4.7 and 4.8)",
+        f"The share of {n_trials} independent trials that reach the record within {RESTART_AFTER:,} local "
+        "searches. The thesis makes 50 trials for each N = 40–130 and states no budget. At ρ = 14 it hits "
+        "every size at least once, and all but four in half of the trials; for ρ = 6 and 10 its text gives "
+        "no figures.",
+        ["ρ", "Search", *(f"N = {n}" for n in sizes)],
+        rows,
     )
 
 
@@ -194,4 +255,5 @@ def run(bench: Bench) -> Iterator[Table]:
     find_cluster(13, method=MLSLCSS(), max_local_searches=200)  # loads the kernels
     yield records_table(bench)
     yield random_starts_table(bench)
-    yield gain_table(bench)
+    yield from gain_tables(bench)
+    yield morse_table(bench)

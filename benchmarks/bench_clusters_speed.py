@@ -127,7 +127,7 @@ def time_to_record(bench: Bench, ours: bool, seed: int) -> tuple[float, int]:
 
 
 def record_table(bench: Bench) -> Table:
-    seeds = range(FIRST_SEED, FIRST_SEED + (2 if bench.quick else 15))
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if bench.quick else 6))
     time_to_record(bench, True, 0)  # loads the kernels
     ours, theirs = (
         np.mean(

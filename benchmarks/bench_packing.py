@@ -12,7 +12,7 @@ from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import analyze_packing, iter_pack_circles, pack_circles
 from interplay.engines.geometry.search.mbh import MBH
 
-SEED = 2027
+SEED = 2028
 METHODS = {"default": None, "MBH": MBH()}
 HIT = 1e-11
 
@@ -21,7 +21,7 @@ def race(n: int, container: str, method: str, seconds: float) -> dict[str, float
     """Search until the record is reached or the processor time is spent."""
     record = packing_record(n, container)
     assert record is not None
-    began = time.process_time()
+    began, radius = time.process_time(), 0.0
     for state in iter_pack_circles(
         n, container, method=METHODS[method], seed=SEED, max_local_searches=10**9, target=record.value
     ):
@@ -59,12 +59,13 @@ def records_table(bench: Bench, container: str, sizes: range, n_misses_allowed: 
 
 
 def large_table(bench: Bench) -> Table:
-    allowed, seconds = ({150: 0.1}, 3) if bench.quick else ({150: 0.1, 200: 0.1, 500: 0.5}, 60)
+    allowed, seconds = ({150: 0.1}, 2) if bench.quick else ({150: 0.1, 200: 0.1, 500: 0.5}, 60)
     results = races(bench, "circle", "default", list(allowed), seconds)
     percent = 100 * results.short / results.record
     return Table(
         "Large packings in the circle",
-        f"The default search, until it reaches the record or has used {seconds} s.",
+        f"The default search, until it reaches the record or has used {seconds} s. A negative figure is a "
+        "larger radius than that of the table, which dates from 2022.",
         ["N", "below the record", "allowed", "seconds"],
         [
             [

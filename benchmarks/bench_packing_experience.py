@@ -13,6 +13,7 @@ from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 
 SEED = 2018
 N_PERMUTATIONS = 10
+N_TRIALS = dict.fromkeys((30, 40, 45, 50, 60), 1000) | dict.fromkeys((70, 73, 80, 90, 100), 250)
 THESIS_GAIN = 36.9
 
 
@@ -65,29 +66,33 @@ def compare(trials: list[list[Stage]], count: int, goal: float) -> tuple[float, 
     return searches_per_hit(plain, goal), searches_per_hit(experienced, goal)
 
 
+def percent(gain: float) -> str:
+    return "" if math.isnan(gain) else "no hit" if math.isinf(gain) else f"{gain:.1f}%"
+
+
 def run(bench: Bench) -> Iterator[Table]:
-    sizes, counts = ((30,), (10, 25, 50)) if bench.quick else ((30, 35, 40, 45, 50, 62), (100, 250, 1000))
-    rows, gains = [], []
-    for n in sizes:
-        stored = bench.measure(f"trials {n}", plain_trials, n, counts[-1])
+    plan, counts = ({30: 25}, (10, 25)) if bench.quick else (N_TRIALS, (100, 250, 500, 1000))
+    rows, gains = [], np.full((len(plan), len(counts)), np.nan)
+    for place, (n, n_trials) in enumerate(plan.items()):
+        stored = bench.measure(f"trials {n}", plain_trials, n, n_trials)
         trials = [[Stage(made, tuple(features), radius) for made, features, radius in row] for row in stored]
         best, record = max(stages[-1].radius for stages in trials), packing_record(n)
-        costs = [compare(trials, count, best) for count in counts]
-        gains.append([100 * (1 - experienced / plain) for plain, experienced in costs])
+        costs = [compare(trials, count, best) for count in counts if count <= n_trials]
+        gains[place, : len(costs)] = [100 * (1 - experienced / plain) for plain, experienced in costs]
+        is_record = "yes" if record and best >= record.value - 1e-11 else "no"
+        rows.append([n, is_record, *(f"{cost:,.1f}" for cost in costs[-1]), *map(percent, gains[place])])
+    for name, summary in (("mean", np.nanmean), ("median", np.nanmedian)):
         rows.append(
-            [n, "yes" if record and best >= record.value - 1e-11 else "no"]
-            + [f"{cost:,.1f}" for cost in costs[-1]]
-            + [f"{gain:.1f}%" if math.isfinite(gain) else "no hit" for gain in gains[-1]]
+            [name, "", "", "", *map(percent, summary(np.where(np.isinf(gains), np.nan, gains), axis=0))]
         )
-    last = [row[-1] for row in gains]
     yield Table(
-        "ExpMBH's gain (4.14)",
+        "ExpMBH's gain (4.14), as in Figure 4.4",
         "As in thesis §4.2.2: plain MBH trials (K = 1000, max_no_improves = 100) are run once and cut where "
         f"experience would have cut them. Searches and hits are pooled over {N_PERMUTATIONS} random orders. "
-        "L̄ is local searches per hit (4.13), over all trials; a hit is the best radius that MBH reached.",
+        "L̄ is local searches per hit (4.13), over all trials; a hit is the best radius that MBH reached. The "
+        "larger sizes have fewer trials, and a size where ExpMBH has no hit is left out of the means.",
         ["N", "best is the record", "L̄, MBH", "L̄, ExpMBH", *(f"gain, {count} trials" for count in counts)],
         rows,
-        f"Gain at {counts[-1]} trials: mean **{np.mean(last):.1f}%**, median {np.median(last):.1f}%. "
-        f"The thesis has a mean of {THESIS_GAIN}% at 1000 trials over all of N = 30–100, and finds the gain "
-        "larger on small sizes such as these.",
+        f"The thesis has a mean of {THESIS_GAIN}% at 1000 trials over all of N = 30–100, less with fewer "
+        "trials and on larger sizes, and a loss at N = 45 and 73. Here two columns span that range.",
     )
