@@ -80,17 +80,24 @@ def run(bench: Bench) -> Iterator[Table]:
         costs = [compare(trials, count, best) for count in counts if count <= n_trials]
         gains[place, : len(costs)] = [100 * (1 - experienced / plain) for plain, experienced in costs]
         is_record = "yes" if record and best >= record.value - 1e-11 else "no"
-        rows.append([n, is_record, *(f"{cost:,.1f}" for cost in costs[-1]), *map(percent, gains[place])])
+        rows.append(
+            [
+                n,
+                is_record,
+                *(f"{cost:,.1f}".replace("inf", "∞") for cost in costs[-1]),
+                *map(percent, gains[place]),
+            ]
+        )
     for name, summary in (("mean", np.nanmean), ("median", np.nanmedian)):
         rows.append(
-            [name, "", "", "", *map(percent, summary(np.where(np.isinf(gains), np.nan, gains), axis=0))]
+            [name, "", "", "", *map(percent, summary(np.where(np.isinf(gains), -100, gains), axis=0))]
         )
     yield Table(
         "ExpMBH's gain (4.14), as in Figure 4.4",
         "As in thesis §4.2.2: plain MBH trials (K = 1000, max_no_improves = 100) are run once and cut where "
         f"experience would have cut them. Searches and hits are pooled over {N_PERMUTATIONS} random orders. "
         "L̄ is local searches per hit (4.13), over all trials; a hit is the best radius that MBH reached. The "
-        "larger sizes have fewer trials, and a size where ExpMBH has no hit is left out of the means.",
+        "larger sizes have fewer trials, and a size where ExpMBH has no hit counts as −100%, as with (4.20).",
         ["N", "best is the record", "L̄, MBH", "L̄, ExpMBH", *(f"gain, {count} trials" for count in counts)],
         rows,
         f"The thesis has a mean of {THESIS_GAIN}% at 1000 trials over all of N = 30–100, less with fewer "
