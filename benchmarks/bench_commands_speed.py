@@ -1,15 +1,11 @@
 """Commands: imports, whole jobs and the first start"""
 
-import os
-import resource
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Bench, Table, cpu_seconds
+from benchmarks.harness import Bench, Table, cpu_seconds, process_seconds
 from benchmarks.workloads import WORKLOADS, Workload
 from interplay.engines import data, geometry, svm
 
@@ -23,16 +19,6 @@ IMPORTS = [
     ("interplay.engines.ranking", "COBAS", "numba, sklearn.feature_selection"),
     ("interplay.dashboard", "S3VMApp", "numba, sklearn, panel, bokeh.plotting"),
 ]
-
-
-def process_seconds(*arguments: str, **variables: str) -> float:
-    """The CPU time of a new Python, from its start to its exit."""
-    # Like an installed package, the checkout may keep its bytecode.
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""} | variables
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def import_seconds(statement: str, repeats: int) -> float:

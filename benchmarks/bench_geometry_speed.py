@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,7 +13,7 @@ from ase.calculators.lj import LennardJones as AseLennardJones
 from ase.neighborlist import neighbor_list
 from ase.optimize import LBFGS
 
-from benchmarks.harness import Bench, Table, cpu_seconds
+from benchmarks.harness import Bench, Table, cpu_seconds, least_seconds
 from interplay.engines import geometry
 from interplay.engines.data.structures import parse_structure, structure_bytes
 
@@ -61,16 +60,13 @@ def packing_jobs(n: int) -> Jobs:
     }
 
 
-def milliseconds(job: Job) -> float:
-    n_calls = 1 + int(0.03 / (cpu_seconds(job) + 1e-5))
-    return 1e3 * timeit.timeit(job, timer=time.process_time, number=n_calls) / n_calls
-
-
 def feature_cells(n: int) -> dict[str, str]:
     cells = {}
     for name, (ours, theirs) in (cluster_jobs(n) | packing_jobs(n)).items():
-        ms = milliseconds(ours)
-        cells[name] = f"{ms:,.2f}" + (f" ({milliseconds(theirs) / ms:,.0f}× ASE)" if theirs else "")
+        seconds = least_seconds(ours)
+        cells[name] = f"{1e3 * seconds:,.2f}" + (
+            f" ({least_seconds(theirs) / seconds:,.0f}× ASE)" if theirs else ""
+        )
     return cells
 
 

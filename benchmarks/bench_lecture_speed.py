@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC, LinearSVC
 
-from benchmarks.bench_s3vm_speed import least_seconds, sparse_set
-from benchmarks.harness import Bench, Table, verdict
+from benchmarks.bench_s3vm_speed import sparse_set
+from benchmarks.harness import Bench, Table, least_seconds, verdict
 from interplay.engines.svm import MarginSVM, NewtonTwinSVM, ProximalSVM, TwinSVM
 
 TARGET_SHAPE = (100_000, 50)

@@ -1,8 +1,5 @@
 """COBAS: speed"""
 
-import os
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -18,7 +15,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVR
 
 from benchmarks.bench_ranking import FIRST_SEED, PEER, shap_ranking
-from benchmarks.harness import Bench, Table, cpu_seconds, verdict
+from benchmarks.harness import Bench, Table, cpu_seconds, process_seconds, verdict
 from interplay.engines.data.regression import henon_series, lagged_table, make_function
 from interplay.engines.ranking import COBAS, RReliefF, mse_curves
 from interplay.engines.ranking.rivals import RIVALS
@@ -113,18 +110,15 @@ def _calls(n: int, d: int) -> dict[str, list[Any]]:
     return {name: [peer, *map(cpu_seconds, both)] for name, (peer, *both) in calls.items()}
 
 
-def _program_seconds(code: str) -> float:
-    before = sum(os.times()[2:4])
-    subprocess.run([sys.executable, "-c", code], check=True)
-    return sum(os.times()[2:4]) - before
-
-
 def _features(bench: Bench) -> Table:
     sizes = [SMALL] if bench.quick else [SMALL, LARGE]
     timed = [bench.measure(f"calls {size}", _calls, *size) for size in sizes]
     rows = {name: [each[name] for each in timed] for name in timed[0]}
     for name, codes in ({} if bench.quick else PROGRAMS).items():
-        rows[name] = [["LightGBM", *(bench.measure(code, _program_seconds, code) for code in codes)], [""]]
+        rows[name] = [
+            ["LightGBM", *(bench.measure(code, process_seconds, "-c", code) for code in codes)],
+            [""],
+        ]
 
     def cell(seconds: list[float]) -> str:
         ratio = f" ({seconds[1] / seconds[0]:.1f}×)" if len(seconds) == 2 else ""

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 import tracemalloc
 from functools import partial
 from itertools import pairwise
@@ -16,7 +15,7 @@ from sklearn.datasets import make_classification
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from benchmarks.harness import Table, verdict
+from benchmarks.harness import Table, least_seconds, verdict
 from benchmarks.s3vm_tasks import TABLE_2_2, pair_task
 from interplay.engines.data.classification import hide_labels
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM
@@ -31,14 +30,6 @@ imported = time.process_time()
 LagrangeanS3VM().fit(X, y).predict(X)
 print(began, imported - began, time.process_time() - imported)
 """
-
-
-def least_seconds(function, *arguments):
-    """The least CPU time among three calls, or 50 ms of quick ones, or half a second of slow ones."""
-    seconds = []
-    while sum(seconds) < (0.5 if len(seconds) < 3 else 0.05):
-        seconds.append(timeit.timeit(partial(function, *arguments), timer=time.process_time, number=1))
-    return min(seconds)
 
 
 def plain_algorithm_2(X, y, r, C):

@@ -3,7 +3,10 @@
 import importlib
 import json
 import os
+import subprocess
+import sys
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,6 +76,23 @@ def cpu_seconds(function: Callable[..., Any], *arguments: Any) -> float:
     began = time.process_time()
     function(*arguments)
     return time.process_time() - began
+
+
+def least_seconds(function: Callable[..., Any], *arguments: Any) -> float:
+    """The least CPU time among three calls, or 50 ms of quick ones, or half a second of slow ones."""
+    seconds: list[float] = []
+    while sum(seconds) < (0.5 if len(seconds) < 3 else 0.05):
+        seconds.append(timeit.timeit(lambda: function(*arguments), timer=time.process_time, number=1))
+    return min(seconds)
+
+
+def process_seconds(*arguments: str, **variables: str) -> float:
+    """The CPU time of a new Python, from its start to its exit."""
+    # Like an installed package, the checkout may keep its bytecode.
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""} | variables
+    before = sum(os.times()[2:4])
+    subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
+    return sum(os.times()[2:4]) - before
 
 
 def verdict(target: str, met: bool) -> str:

@@ -236,7 +236,7 @@ class GalleryChart:
         packings = tuple(packings[: GALLERY_COLUMNS * GALLERY_ROWS])
         places = np.arange(len(packings))
         middles = _CELL * np.c_[places % GALLERY_COLUMNS, places // GALLERY_COLUMNS]
-        is_marked = np.array([marked is not None and p.radius == marked.radius for p in packings], bool)
+        is_marked = np.array([marked is not None and p.centers is marked.centers for p in packings], bool)
         self._mark.data = _xy(middles[is_marked] - (0, 0.25))
         if packings == self.packings:
             return
@@ -248,9 +248,8 @@ class GalleryChart:
         self._discs.data = _discs(
             centers.reshape(-1, 2), radii, [kind for p in packings for kind in p.classes]
         )
-        texts = [
-            f"−{packings[0].radius - p.radius:.1e}" if p is not packings[0] else "best" for p in packings
-        ]
+        gaps = [packings[0].radius - p.radius for p in packings]
+        texts = [f"−{gap:.1e}" if gap > 1e-11 else "best" for gap in gaps]
         self._labels.data = _xy(middles - (0, 1.3)) | {"text": texts}
 
     def packing_at(self, x: float, y: float) -> Packing | None:
