@@ -55,6 +55,8 @@ class Pacer:
     def suspend(self) -> None:
         """Paint nothing until the browser speaks again."""
         self._browser_busy = True
+        if self._timer:
+            self._timer.cancel()
 
     def _on_load(self) -> None:
         self._loaded = True

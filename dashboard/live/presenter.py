@@ -70,6 +70,12 @@ class Presenter:
         if message["type"] != "hello":
             self.refusal = ""
         self._last_request = message.get("serial", 0)
+        if message["type"] == "stop":  # say so at once; the last picture, which takes longer, follows
+            self._player.stop()
+            self.pacer.suspend()
+            self._show_status()
+            self.pacer.request(urgent=True)
+            return
         self.pacer.hurry()
         try:
             self._obey(message)
@@ -83,7 +89,7 @@ class Presenter:
                 self._stale = True
                 known = (*app.setting_names(), *app.common, *app.folded)
                 settings.assign(app, {name: str(values[name]) for name in values if name in known})
-            case {"type": "play" | "pause" | "step" | "back" | "stop" as command}:
+            case {"type": "play" | "pause" | "step" | "back" as command}:
                 getattr(player, command)()
             case {"type": "seek", "position": int(position)}:
                 player.seek(position)
@@ -131,7 +137,7 @@ class Presenter:
         }
 
     def paint(self) -> None:
-        player, run = self._player, self._player.run
+        player = self._player
         snapshot = player.advance()
         if self._stale:
             self._show_controls()
@@ -144,8 +150,14 @@ class Presenter:
         if player.playing and snapshot is self._shown:
             self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
-        self._n_frames += 1
         self.instrument.downloads = [*self._app.downloads(), REPLAY] if snapshot else []
+        self._show_status()
+        if player.playing and player.behind:
+            self.pacer.request()
+
+    def _show_status(self) -> None:
+        player, run, snapshot = self._player, self._player.run, self._shown
+        self._n_frames += 1
         self.instrument.status = {
             "frame": self._n_frames,
             "answers": self._last_request,
@@ -158,5 +170,3 @@ class Presenter:
             "error": self.refusal or (run.message if run else "") or self._paint_error,
             "notice": compiling.NOTICE if compiling.is_compiling() and run and not run.ended else "",
         }
-        if player.playing and player.behind:
-            self.pacer.request()
