@@ -11,7 +11,24 @@ from benchmarks.harness import Bench, Skipped
 
 FOLDER = Path(__file__).parent
 PAGE = FOLDER.parent / "docs" / "benchmarks.md"
-NAMES = sorted(path.stem.removeprefix("bench_") for path in FOLDER.glob("bench_*.py"))
+# The papers' chapters come first, and then the interfaces. A name that begins otherwise goes last.
+TOPICS = (
+    "s3vm",
+    "lecture",
+    "ranking",
+    "pyomo",
+    "spark",
+    "clusters",
+    "packing",
+    "geometry",
+    "files",
+    "commands",
+    "page",
+)
+NAMES = sorted(
+    (path.stem.removeprefix("bench_") for path in FOLDER.glob("bench_*.py")),
+    key=lambda name: ([not name.startswith(topic) for topic in TOPICS], name),
+)
 
 
 def run(name: str, quick: bool, fresh: bool) -> str:

@@ -98,7 +98,9 @@ class Student:
 
 async def _lesson(address: str, n_students: int, seconds: float) -> dict[str, Any]:
     keys = list(islice(cycle(PAGES), n_students))
+    began = time.monotonic()
     students = [await Student().open(address, f"page={key}") for key in keys]
+    opening = (time.monotonic() - began) / n_students
     searchers = [await Student().open(address, query) for query in LONG_SEARCHES]
     sliders = {key: main_slider(key) for key in PAGES}
     waits, end = [], time.monotonic() + seconds
@@ -120,7 +122,7 @@ async def _lesson(address: str, n_students: int, seconds: float) -> dict[str, An
     still_searching = sum(student.status["state"] == "running" for student in searchers)
     for student in students + searchers:
         student.close()
-    return {"waits": waits, "errors": errors, "still_searching": still_searching}
+    return {"waits": waits, "errors": errors, "still_searching": still_searching, "opening": opening}
 
 
 async def _come_and_go(address: str, batches: list[int], linger: float) -> list[float]:
@@ -157,7 +159,8 @@ def run(bench: Bench) -> Iterator[Table]:
         f"{n_students} sessions, spread over the five pages, each set the page's first slider to a random "
         f"value every 2–5 s for {seconds} s, while two more search for 150 atoms and 150 discs. The "
         f"sessions are scripts that speak the page's protocol; they share the {os.cpu_count()} cores with "
-        "the server. Seconds from a change to the first snapshot of its run.",
+        f"the server. They open one after another, in {lesson['opening']:.1f} s each while the others' first runs "
+        "play. Seconds from a change to the first snapshot of its run.",
         ["Changes", "Median", "95th percentile", "Worst", "Errors", "Long searches still running"],
         [
             [

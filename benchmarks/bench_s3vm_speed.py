@@ -15,7 +15,7 @@ from sklearn.datasets import make_classification
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from benchmarks.harness import Table, least_seconds, verdict
+from benchmarks.harness import Table, cpu_seconds, least_seconds, verdict
 from benchmarks.s3vm_tasks import TABLE_2_2, pair_task
 from interplay.engines.data.classification import hide_labels
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM
@@ -222,7 +222,8 @@ def fit_large(make, n_rows):
         100 - 100 * m.score(X_test, y_test)
         for m in (LagrangeanS3VM(unlabeled_weight=0).fit(X, hidden), model)
     ]
-    return moments[-1] - moments[0], np.diff(moments).max(), peak / 1e6, *errors
+    seconds = min(moments[-1] - moments[0], cpu_seconds(model.fit, X, hidden))
+    return seconds, np.diff(moments).max(), peak / 1e6, *errors
 
 
 def large(bench):
@@ -235,7 +236,8 @@ def large(bench):
         met &= all(results[more][0] < 2.3 * results[fewer][0] for fewer, more in pairwise(sizes))
     return Table(
         "Large tables",
-        'Synthetic rows, 100 labels, r = "auto". Memory is the peak allocation beyond the data.',
+        'Synthetic rows, 100 labels, r = "auto"; the quicker of two fits. Memory is the peak allocation beyond '
+        "the data.",
         ["columns", "rows", "CPU s", "longest wait for progress, s", "MB", "SVM error, %", "S³VM error, %"],
         rows,
         verdict("under 2 GB, and twice the rows in at most 2.3 times the time", met),

@@ -1,7 +1,6 @@
 """`interplay serve`: `panel serve` on the dashboard, bound to this machine unless told otherwise."""
 
 import argparse
-import logging
 import os
 import socket
 
@@ -12,11 +11,6 @@ from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost")
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """That a tab was closed in mid-frame is not."""
-    return "connection was closed" not in record.getMessage()
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -47,8 +41,6 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.spark:
         os.environ["INTERPLAY_SPARK"] = arguments.spark
-    for name in ("bokeh.server.views.ws", "panel.io.document"):
-        logging.getLogger(name).addFilter(_is_news)
     start_warm_up()
     print(f"Interplay is at http://{address}:{port}/app (Ctrl+C stops it)", flush=True)
     command.invoke(options)

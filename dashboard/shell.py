@@ -1,9 +1,11 @@
 """A served page: the header, and under it the app that the address asks for, or the home page."""
 
+import logging
 from zlib import crc32
 
 import panel as pn
 from bokeh.core.templates import get_env
+from tornado.websocket import WebSocketClosedError
 
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.catalog import PAGES
@@ -17,6 +19,16 @@ pn.config.theme = "default"  # the styles make a page dark; Panel would restyle 
 _FIRST_SNAPSHOT_SECONDS = 0.1
 _VERSION = crc32(read_assets("page.css", "page.js").encode())  # browsers keep them until it changes
 _TEMPLATE = get_env().from_string(read_assets("page.html"), {"pages": PAGES.values(), "version": _VERSION})
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """That a tab was closed in mid-frame is not."""
+    is_closed = record.exc_info is not None and isinstance(record.exc_info[1], WebSocketClosedError)
+    return not (is_closed or "connection was closed" in record.getMessage())
+
+
+for _name in ("asyncio", "bokeh.server.views.ws", "panel.io.document"):
+    logging.getLogger(_name).addFilter(_is_news)
 
 
 def serve(content: pn.viewable.Viewable | None, key: str = "") -> None:

@@ -11,14 +11,16 @@ from interplay.dashboard.live.base import LiveApp
 from interplay.engines.core.runs import drain
 
 _RESTOCK_SECONDS = 2  # by when the page that was taken has loaded
+_stocking = threading.Lock()
 _spares: dict[type[LiveApp], LiveApp] = {}
 
 
 def _stock(app_class: type[LiveApp]) -> None:
-    if app_class not in _spares:
-        app = app_class()
-        _ = app.presenter
-        _spares[app_class] = app
+    with _stocking:  # when a class arrives, many ask at once
+        if app_class not in _spares:
+            app = app_class()
+            _ = app.presenter
+            _spares[app_class] = app
 
 
 def take_app(app_class: type[LiveApp]) -> LiveApp:
