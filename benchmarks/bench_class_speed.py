@@ -159,8 +159,8 @@ def run(bench: Bench) -> Iterator[Table]:
         f"{n_students} sessions, spread over the five pages, each set the page's first slider to a random "
         f"value every 2–5 s for {seconds} s, while two more search for 150 atoms and 150 discs. The "
         f"sessions are scripts that speak the page's protocol; they share the {os.cpu_count()} cores with "
-        f"the server. They open one after another, in {lesson['opening']:.1f} s each while the others' first runs "
-        "play. Seconds from a change to the first snapshot of its run.",
+        f"the server. They open one after another, in {lesson['opening']:.1f} s each while the others' "
+        "first runs play. Seconds from a change to the first snapshot of its run.",
         ["Changes", "Median", "95th percentile", "Worst", "Errors", "Long searches still running"],
         [
             [

@@ -236,8 +236,8 @@ def large(bench):
         met &= all(results[more][0] < 2.3 * results[fewer][0] for fewer, more in pairwise(sizes))
     return Table(
         "Large tables",
-        'Synthetic rows, 100 labels, r = "auto"; the quicker of two fits. Memory is the peak allocation beyond '
-        "the data.",
+        'Synthetic rows, 100 labels, r = "auto"; the quicker of two fits. Memory is the peak allocation '
+        "beyond the data.",
         ["columns", "rows", "CPU s", "longest wait for progress, s", "MB", "SVM error, %", "S³VM error, %"],
         rows,
         verdict("under 2 GB, and twice the rows in at most 2.3 times the time", met),
