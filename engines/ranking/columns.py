@@ -121,12 +121,17 @@ class Axis:
         """A move in words. The solvers treat a category as a number, so its move may stop part of the way."""
         before, after = self.decode(np.array([start, end]))
         if not self.is_categorical:
-            digits = int(np.clip(2 + np.log10((abs(before) + 1e-300) / (abs(after - before) + 1e-300)), 3, 9))
-            return f"{before:.{digits}g} → {after:.{digits}g}"
+            return tell_move(before, after)
         if before != after:
             return f"{before} → {after}"
         neighbour = list(self.values).index(before) + (1 if end > start else -1)
         return f"{before} → towards {self.values[np.clip(neighbour, 0, len(self.values) - 1)]}"
+
+
+def tell_move(before: float, after: float) -> str:
+    """With the digits that it takes to show the difference, and thousands written out."""
+    digits = int(np.clip(2 + np.log10((abs(before) + 1e-300) / (abs(after - before) + 1e-300)), 3, 9))
+    return " → ".join(f"{float(f'{value:.{digits}g}'):.9g}" for value in (before, after))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import FUNCTIONS, diabetes, make_function
 from interplay.engines.ranking import COBAS, NoSignalWarning, Pearson, RReliefF, ranker
+from interplay.engines.ranking.columns import tell_move
 
 
 @pytest.fixture
@@ -285,3 +286,11 @@ def test_bad_data_is_refused_by_name(spoil, message):
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=rf"{next(iter(setting))}|x9"):
         COBAS(**setting).fit(*make_function("f1", 50, 4))
+
+
+@pytest.mark.parametrize(
+    ("move", "words"),
+    [((2801.3, 3617.9), "2800 → 3620"), ((1970.04, 1972.31), "1970 → 1972"), ((2e-7, 0.5), "2e-07 → 0.5")],
+)
+def test_a_move_is_told_in_plain_numbers(move, words):
+    assert tell_move(*move) == words

@@ -122,7 +122,10 @@ class ClusterApp(SearchApp):
     logarithmic = ("sigma", "budget")
     lessons = LESSONS
     upload_words = "Upload a structure", f"{', '.join(FORMATS)} or three bare columns, in any unit"
-    rehearsals = ({"n": 13, "n_batches": 1, "batch_size": 4, "colour": "energy"},)
+    rehearsals = (
+        {"n": 13, "n_batches": 1, "batch_size": 4},
+        {"structure": [[0, 0, 0], [1, 0, 0], [0, 1, 0]]},
+    )
 
     def __init__(self, n: int = 38, structure: Any = None, **params: Any) -> None:
         super().__init__(n=n, **params)

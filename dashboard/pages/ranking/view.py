@@ -21,6 +21,7 @@ from interplay.dashboard.pages.ranking.compute import show_model
 from interplay.dashboard.pages.ranking.scene import Dataset, Scene
 from interplay.engines.ranking import COBAS, selection_index
 from interplay.engines.ranking.cobas import WEAK_FIT
+from interplay.engines.ranking.columns import tell_move
 
 if TYPE_CHECKING:
     from interplay.dashboard.pages.ranking.app import RankingApp
@@ -41,7 +42,7 @@ def _reasons(model: COBAS, data: Dataset, feature: str) -> list[list[str]]:
         [
             str(data.row_number(solved.row)),
             solved.change.replace("; ", "\n"),
-            f"{solved.prediction:.3g} → {solved.target:.3g}",
+            tell_move(solved.prediction, solved.target),
         ]
         for solved in model.inversions(data.names.index(feature), limit=12).itertuples()
     ]
