@@ -35,7 +35,7 @@ TEXT = {"text_color": "#7f8a99", "text_font_size": "0.92em"}
 _STYLE = read_assets("theme.css", "figure.css")
 _LEGEND_STYLE = """
 .bk-grid { row-gap: 0 !important }
-.bk-label { font-size: 0.85em !important; color: var(--ink) !important }
+.bk-label { font: 0.85em var(--font) !important; color: var(--ink) !important }
 """
 _AXIS = {
     "axis_label_text_font_style": "normal",
