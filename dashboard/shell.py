@@ -23,7 +23,7 @@ _TEMPLATE = get_env().from_string(read_assets("page.html"), {"pages": PAGES.valu
 
 def _is_news(record: logging.LogRecord) -> bool:
     """That a tab was closed in mid-frame is not."""
-    is_closed = record.exc_info is not None and isinstance(record.exc_info[1], WebSocketClosedError)
+    is_closed = record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError)
     return not (is_closed or "connection was closed" in record.getMessage())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,8 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
 from interplay.engines.geometry.search.multistart import Start, starts
-from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
+from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
-
-
-class SteppingProblem(Problem, Protocol):
-    def advance(self, point: Floats, n_steps: int) -> Minimum:
-        """The first steps of a local search."""
 
 
 class _Stage(NamedTuple):
@@ -107,6 +102,7 @@ class MLSL:
         return _Stage(best, row, rng, stuck=best is not reached[-1])
 
     def _concentrate(self, problem: Any, point: Floats, rng: np.random.Generator) -> Iterator[Minimum]:
+        """A problem that is searched by plain MLSL offers the first steps of its local search."""
         yield problem.advance(point, self.n_steps)
 
     def _optimize(self, problem: Any, seed: Minimum, rng: np.random.Generator) -> Iterator[Minimum]:
