@@ -104,7 +104,7 @@ class S3VMView(View):
     def __init__(self, app: "S3VMApp", method_names: Mapping[str, str]) -> None:
         self._app, self._method_names = app, method_names
         self.picture = pn.Row()
-        self._main = self._add_picture()
+        self._main = self._add(Picture())
         self._film = Filmstrip()
         self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
@@ -115,15 +115,16 @@ class S3VMView(View):
         ]
         self._scene: Scene | None = None
 
-    def _add_picture(self) -> Picture:
-        picture = Picture()
+    def _add(self, picture: Picture) -> Picture:
         picture.figure.on_event(Tap, self._on_tap)
-        self.picture.append(pn.pane.Bokeh(lighten(picture.figure), margin=(0, 2)))
+        self.picture.append(pn.pane.Bokeh(picture.figure, margin=(0, 2)))
         return picture
 
     @cached_property
     def _rival(self) -> Picture:
-        return self._add_picture()
+        picture = Picture()
+        lighten(picture.figure)  # the instrument lightens only what is there when it is built
+        return self._add(picture)
 
     def paint(self, snapshot: Scene) -> Reading:
         scene, before = snapshot, self._scene

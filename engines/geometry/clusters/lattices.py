@@ -38,9 +38,8 @@ def _icosahedron() -> tuple[Floats, Floats]:
     half = np.vstack([[0, 0, 1], _pentagon(2 / 5**0.5, 1 / 5**0.5)])
     corners = 0.965 * np.vstack([half, -half])
     triples = np.array(list(combinations(corners, 3)))
-    faces = triples[
-        (triples @ triples.transpose(0, 2, 1) > 0).all(axis=(1, 2))
-    ]  # only neighbours are within 90°
+    # Only neighbours are within 90° of each other.
+    faces = triples[(triples @ triples.transpose(0, 2, 1) > 0).all(axis=(1, 2))]
     return corners, np.pad(faces, ((0, 0), (0, 1), (0, 0)))
 
 
