@@ -71,7 +71,7 @@ def test_ipopt_confirms_the_native_solver(round_):
     assert held.any()
     np.testing.assert_array_equal(ipopt[:, 0][held], pairs.origins[held])
     native, ipopt = (objective(surrogate, pairs, ends).min(axis=1) for ends in (native, ipopt))
-    assert np.isclose(native, ipopt, rtol=1e-2).mean() > 0.6
+    assert np.isclose(native, ipopt, rtol=1e-2).mean() > 0.7
     assert native.mean() < 1.03 * ipopt.mean()
 
 
