@@ -12,8 +12,10 @@ from scipy import sparse
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import MISSING, fold, quoted, tidy
+from interplay.engines.data.cells import fold, quoted
 from interplay.engines.data.columns import as_text, coerce_numbers
+from interplay.engines.data.labels import read_labels
+from interplay.engines.data.words import merge_spellings
 
 Task = Literal["classify", "rank"]
 
@@ -91,7 +93,7 @@ def prepare_table(
     name = find_column(frame, target)
     ignored, kept = ({find_column(frame, column) for column in names} for names in (ignore, keep))
     column = frame[name].sparse.to_dense() if isinstance(frame[name].dtype, pd.SparseDtype) else frame[name]
-    values, notes = _read_labels(column, unlabeled) if task == "classify" else _read_target(column)
+    values, notes = read_labels(column, unlabeled) if task == "classify" else _read_target(column)
     rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(~np.isnan(values))
     is_feature = ~frame.columns.isin([name, *ignored])
     is_sparse = is_feature & [isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes]
@@ -108,56 +110,6 @@ def prepare_table(
     left_out = [column for heading in noted if heading.startswith("Left out") for column in noted[heading]]
     ids = noted.get(_IDS, [])
     return PreparedTable(features, list(map(str, names)), values[rows], str(name), rows, notes, left_out, ids)
-
-
-def _read_labels(column: pd.Series, unlabeled: object) -> tuple[np.ndarray, list[str]]:
-    labels, notes = _merge_spellings(column), []
-    spelled = {_label_key(label): label for label in labels.categories}
-    if unlabeled is None and set(spelled) == {-1, 0, 1}:
-        raise InputError(
-            f"The labels in {quoted([column.name])} are -1, 0 and 1, which is ambiguous: -1 or 0 may mark "
-            "unlabelled rows. Say which mark means unlabelled; an empty mark keeps all three as classes."
-        )
-    if unlabeled is None and -1 in spelled and len(spelled) > 2 and not labels.isna().any():
-        unlabeled = -1
-    if unlabeled is not None and tidy(unlabeled) not in MISSING:
-        if _label_key(unlabeled) not in spelled:
-            raise InputError(f"No row has the label {quoted([unlabeled])}, only {quoted(labels.categories)}.")
-        labels = labels.remove_categories(spelled[_label_key(unlabeled)])
-        notes.append(f"The label {quoted([unlabeled])} marks a row as unlabelled.")
-    n_labelled = labels.notna().sum()
-    if not n_labelled:
-        raise InputError(f"The column {quoted([column.name])} holds no labels.")
-    if column.nunique() > len(spelled):
-        notes.append("Labels that differ only in letter case, spaces or a full stop count as one.")
-    classes = [
-        int(label) if isinstance(label, float) and label.is_integer() else label
-        for label in labels.categories
-    ]
-    notes.append(f"{n_labelled:,} of {len(labels):,} rows are labelled, as {quoted(classes)}.")
-    return np.array([*classes, np.nan], dtype=object)[labels.codes], notes
-
-
-def _label_key(label: object) -> float | str:
-    key = fold(label)
-    try:
-        return float(key.replace("−", "-"))
-    except ValueError:
-        return key
-
-
-def _merge_spellings(column: pd.Series) -> pd.Categorical:
-    """Categories, in which words that differ in case, spaces or a full stop take their commonest spelling."""
-    if pd.api.types.is_numeric_dtype(column):
-        return pd.Categorical(column)
-    text = as_text(column)
-    commonest: dict[str, str] = {}
-    spelling = {
-        word: commonest.setdefault(fold(word).removesuffix("."), tidy(word))
-        for word in text.value_counts().index
-        if word not in MISSING
-    }
-    return pd.Categorical(text.map(spelling))
 
 
 def _read_target(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -198,7 +150,7 @@ def _read_feature(column: pd.Series, kept: bool) -> tuple[pd.Series | None, str]
     if column.dtype.kind in "mM" or as_text(column.dropna()[:1000]).str.fullmatch(_DATE).mean() > 0.8:
         return None, "Left out as dates"
     most = min(MAX_CATEGORIES, max(5, len(column) // 2))
-    if as_text(column).nunique() > 4 * most or len((words := _merge_spellings(column)).categories) > most:
+    if as_text(column).nunique() > 4 * most or len((words := merge_spellings(column)).categories) > most:
         return None, "Left out as free text, with too many different values to be categories"
     if len(words.unique()) == 1:
         return None, "Left out as the same in every row"

@@ -79,8 +79,8 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     max_gram_rows : int
         Past this, the search runs on a sample of so many rows, and memory stays bounded.
     unlabeled : object
-        What marks an unlabelled row in y besides NaN and None. By default −1 does, where y has
-        neither of those and two other classes.
+        What marks an unlabelled row in y besides NaN, None and empty text; "" says that nothing does.
+        By default a code such as −999 does, and so does −1 where no row is blank.
 
     Attributes
     ----------
@@ -140,7 +140,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         return [share * self.unlabeled_weight for share in self.annealing]
 
     def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S3VMSnapshot, None, None]:
-        table, classes, codes, mark = self._check(X, y, self.unlabeled)
+        table, classes, codes, marks = self._check(X, y, self.unlabeled)
         _check_annealing(self.annealing)
         r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
         shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
@@ -166,7 +166,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
                 for snapshot in merge(problems, map(self._solve_all, problems, values.T), halfway, 1.0):
                     yield snapshot
                 values = snapshot.values
-        self.classes_, self._mark, self._model = classes, mark, snapshot.model.compact()
+        self.classes_, self._marks, self._model = classes, marks, snapshot.model.compact()
         self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
         self._pull = np.zeros(len(codes))

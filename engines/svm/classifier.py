@@ -17,8 +17,9 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
+from interplay.engines.data.labels import find_marks, is_unlabeled
 from interplay.engines.svm.kernels import Rows
-from interplay.engines.svm.targets import as_labels, encode, find_mark, is_unlabeled, plain
+from interplay.engines.svm.targets import as_labels, encode, plain
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 S = TypeVar("S", bound=Snapshot)
@@ -42,7 +43,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
     """A classifier that fits as a stream of snapshots, on labels that may have gaps."""
 
     classes_: NDArray[Any]
-    _mark: object
+    _marks: list[Any]
     _parameter_constraints: dict[str, Any]
 
     @abstractmethod
@@ -72,7 +73,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
 
         predicted, labels = self.predict(X), as_labels(y)
         check_consistent_length(predicted, labels)
-        labeled = ~is_unlabeled(labels, self._mark)
+        labeled = ~is_unlabeled(labels, self._marks)
         if not labeled.any():
             raise InputError("No row has a label to score against. To cross-validate, use LabeledKFold.")
         weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
@@ -80,7 +81,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
 
     def _check(
         self, X: ArrayLike, y: ArrayLike, unlabeled: object
-    ) -> tuple[Rows, NDArray[Any], Ints, object]:
+    ) -> tuple[Rows, NDArray[Any], Ints, list[Any]]:
         """The rows, the classes, each row's class code, and what marks an unlabelled row."""
         with users_mistakes():
             validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
@@ -89,8 +90,8 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
             X = self._validated(X, reset=True)
             labels = as_labels(y)
             check_consistent_length(X, labels)
-            mark = find_mark(labels, unlabeled)
-            return X, *encode(labels, mark), mark
+            marks = find_marks(labels, unlabeled)
+            return X, *encode(labels, marks), marks
 
     def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
         if not reset:

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 
 from interplay.engines.core.arrays import Ints
-from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark
+from interplay.engines.data.labels import find_marks
+from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 
 class LabeledKFold(BaseCrossValidator):
@@ -26,7 +27,7 @@ class LabeledKFold(BaseCrossValidator):
 
     def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Ints]:
         labels = as_labels(y)
-        _, codes = encode(labels, find_mark(labels, self.unlabeled))
+        _, codes = encode(labels, find_marks(labels, self.unlabeled))
         labeled = np.flatnonzero(codes != UNLABELED)
         folds = StratifiedKFold(self.n_splits, shuffle=self.shuffle, random_state=self.random_state)
         for _, test in folds.split(labeled, codes[labeled]):

@@ -38,6 +38,9 @@ def test_estimator_checks(estimator, check):
         (3, 7, None, lambda y: pd.Series(y, dtype="Int64")),
         (-1, 1, np.nan, np.array),
         (0, 1, -1, np.array),
+        (0, 1, -999, np.array),
+        *(("a", "b", mark, np.array) for mark in ("-1", "", " ", "nan", "None", "<NA>", -1.0)),
+        ("0", "1", "-1", pd.Series),
     ],
 )
 def test_marks_of_unlabelled_rows(first, second, mark, container):

@@ -15,12 +15,13 @@ from interplay.dashboard.components.contours import Grid
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import hide_labels
+from interplay.engines.data.labels import find_marks
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.svm.base import sample_rows
 from interplay.engines.svm.classifier import users_mistakes
 from interplay.engines.svm.diagnostics import Plane
 from interplay.engines.svm.kernels import Expansion, Rows
-from interplay.engines.svm.targets import UNLABELED, as_labels, encode, find_mark
+from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 HALF_SIZE = (1.5, 1.0)
 GRID = Grid((0, 0), HALF_SIZE, n_fine=24)
@@ -42,7 +43,7 @@ class Dataset:
             check_consistent_length(self.X, labels)
         if sparse.issparse(self.X) and self.X.shape[1] == 2:
             self.X = self.X.toarray()
-        self.classes, self.codes = encode(labels, find_mark(labels, unlabeled))
+        self.classes, self.codes = encode(labels, find_marks(labels, unlabeled))
         if len(self.classes) > _MAX_CLASSES:
             raise InputError(f"The page takes up to {_MAX_CLASSES} classes, not {len(self.classes):,}.")
         self.is_fully_labeled = bool((self.codes != UNLABELED).all())

@@ -62,7 +62,7 @@ class PairwiseSVM(Drawable, StreamingClassifier[LectureSnapshot]):
         """Solve for prepared rows, of which the first `n_first` are of the first class."""
 
     def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[LectureSnapshot, None, None]:
-        X, classes, codes, mark = self._check(X, y, np.nan)
+        X, classes, codes, marks = self._check(X, y, np.nan)
         kernel = fit_kernel(X, self.kernel, self.gamma, scale=self.scale)
         rows = kernel.prepare(X)
         members = [np.flatnonzero(codes == code) for code in range(len(classes))]
@@ -72,7 +72,7 @@ class PairwiseSVM(Drawable, StreamingClassifier[LectureSnapshot]):
             for snapshot in self._solve(kernel, rows[both], len(members[first]), (first, second)):
                 yield replace(snapshot, progress=(done + snapshot.progress) / len(pairs))
             solutions.append(replace(snapshot, planes=snapshot.planes.compact()))
-        self.classes_, self.solutions_, self._mark = classes, solutions, mark
+        self.classes_, self.solutions_, self._marks = classes, solutions, marks
         self.n_iter_ = max(1, *(iterate.iteration for solution in solutions for iterate in solution.iterates))
         self.sample_ = [solutions[0].planes(X[own[:: 1 + len(own) // _SAMPLE_ROWS]]) for own in members[:2]]
         reason = StopReason.FINISHED
