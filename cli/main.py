@@ -10,17 +10,18 @@ from importlib import import_module
 
 from interplay.cli.arguments import parse_arguments
 from interplay.cli.console import remark
-from interplay.engines.core.errors import InputError
+from interplay.engines.core.errors import InputError, SettingError
 
-# An engine's message begins with the name of the setting in Python.
 _OPTIONS = {
     "n": "N",
     "max_seconds": "--seconds",
     "max_local_searches": "--searches",
     "n_jobs": "--jobs",
+    "target": "--target",
+    "spark": "--spark",
+    "solver": "--solver",
     "rho": "--morse",
     "r": "--ratio",
-    "r,": "--ratio,",
 }
 
 
@@ -36,8 +37,9 @@ def main(words: Sequence[str] | None = None) -> int:
             # Each command loads only its own engine.
             import_module(f"interplay.cli.{arguments.command}").run(arguments)
     except InputError as error:
-        subject, space, rest = str(error).partition(" ")
-        remark(f"interplay: {_OPTIONS.get(subject, subject)}{space}{rest}")
+        if isinstance(error, SettingError):
+            error = SettingError(_OPTIONS.get(error.setting, error.setting), error.complaint)
+        remark(f"interplay: {error}")
         return 2
     except KeyboardInterrupt:
         return 130

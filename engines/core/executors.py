@@ -11,7 +11,7 @@ from numbers import Integral
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar
 
-from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import NONE, Rule, require
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -21,6 +21,7 @@ is_unwanted: ContextVar[Callable[[], bool]] = ContextVar("is_unwanted", default=
 """A thread that drains a run may set this. Once it says yes, a wait for Spark ends in `CancelledError`."""
 
 _END = object()
+_CORES = Rule("a number of cores, -1 for all of them,", lambda x: isinstance(x, Integral) and x != 0)
 
 
 class Executor(Protocol):
@@ -86,8 +87,7 @@ def make_executor(n_jobs: int | None = 1, spark: bool | str | None = None) -> Ex
         from interplay.engines.core.spark import connect  # PySpark is an extra, and slow to import
 
         return connect(spark)
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise InputError(f"n_jobs must be a number of cores, or -1 for all of them, not {n_jobs!r}.")
+    require("n_jobs", n_jobs, _CORES | NONE)
     if n_jobs == 1:
         return Serial()
     from joblib import effective_n_jobs  # slow to import

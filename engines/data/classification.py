@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn import datasets
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import require, whole
 
 Seed = int | np.random.Generator | None
 _LETTERS = np.array(list("ABC"), dtype=object)
@@ -22,7 +23,7 @@ def hide_labels(y: ArrayLike, n_labels: int, seed: Seed = 0) -> NDArray[Any]:
 
     With the same seed, a larger `n_labels` keeps the labels of a smaller one.
     """
-    require_count("n_labels", n_labels)
+    require("n_labels", n_labels, whole())
     labels = np.array(y, dtype=object)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(pd.notna(labels)))
     is_repeat = pd.Series(labels[order]).duplicated().to_numpy()

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.datasets import load_diabetes
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import require, whole
 
 Sample = tuple[pd.DataFrame, pd.Series]
 
@@ -57,8 +58,8 @@ def make_function(
     if name not in FUNCTIONS:
         raise InputError(f"There is no function {name!r}; choose from {', '.join(FUNCTIONS)}.")
     function = FUNCTIONS[name]
-    require_count("n_rows", n_rows, 2)
-    require_count(f"The number of features of {name}", n_features, function.n_relevant)
+    require("n_rows", n_rows, whole(2))
+    require(f"The number of features of {name}", n_features, whole(function.n_relevant))
     rng = np.random.default_rng(seed)
     X = rng.uniform(*function.domain, size=(n_rows, n_features))
     y = function.evaluate(*X.T[: function.n_relevant])
@@ -87,7 +88,7 @@ def lagged_table(series: ArrayLike, n_lags: int) -> Sample:
 
     Rows that touch a missing value are left out.
     """
-    require_count("n_lags", n_lags)
+    require("n_lags", n_lags, whole())
     if np.ndim(series) != 1 or not pd.api.types.is_numeric_dtype(values := pd.Series(series)):
         raise InputError("A series must be one column of numbers.")
     if len(values) <= n_lags:

@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.blas import on_one_blas_thread
-from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
+from interplay.engines.core.settings import POSITIVE, require, whole
 from interplay.engines.ranking.additive import Shapes
 from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
 from interplay.engines.ranking.columns import standardize
@@ -154,9 +155,9 @@ class COBAS(Ranker):
 
     def _voting(self) -> Voting:
         for name in ("n_pairs", "n_starts"):
-            require_count(name, getattr(self, name))
+            require(name, getattr(self, name), whole())
         for name in ("alpha", "epsilon", "sigma"):
-            require_positive(name, getattr(self, name))
+            require(name, getattr(self, name), POSITIVE)
         if not (
             self.surrogate in _MAX_ROWS
             if isinstance(self.surrogate, str)

@@ -14,8 +14,9 @@ from sklearn.svm import SVR
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason, drain
+from interplay.engines.core.settings import require, whole
 from interplay.engines.ranking.cobas import COBAS
 from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, standardize, take_rows
 from interplay.engines.ranking.rivals import make_rivals
@@ -86,8 +87,8 @@ def iter_mse_curves(
     rivals. With `series` the rows are in time order: each split trains on all rows before its test rows.
     A longer table is cut to `max_rows`: random rows, or the last of a series.
     """
-    require_count("n_splits", n_splits, 2)
-    require_count("max_features", max_features)
+    require("n_splits", n_splits, whole(2))
+    require("max_features", max_features, whole())
     X = check_features(X)
     y = check_target(y, X.shape[0])
     rows = (np.arange(len(y)) if series else np.random.default_rng(seed).permutation(len(y)))[-max_rows:]

@@ -12,7 +12,7 @@ from sklearn.preprocessing import scale
 from sklearn.utils import gen_batches
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import require_count, require_positive
+from interplay.engines.core.settings import POSITIVE, require, whole
 from interplay.engines.ranking.ranker import Ranker, Sample
 
 
@@ -39,9 +39,9 @@ class RReliefF(Ranker):
         self.n_samples = n_samples
 
     def _score(self, sample: Sample) -> Floats:
-        require_count("n_neighbors", self.n_neighbors)
-        require_count("n_samples", self.n_samples)
-        require_positive("sigma", self.sigma)
+        require("n_neighbors", self.n_neighbors, whole())
+        require("n_samples", self.n_samples, whole())
+        require("sigma", self.sigma, POSITIVE)
         X, y = sample.X.copy(), sample.y / (np.ptp(sample.y) or 1)
         nominal = np.array([axis.is_categorical for axis in sample.axes])
         for column in np.flatnonzero(nominal):

@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_consistent_length
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import require, whole
 from interplay.engines.svm.balance import Balance, Ratio, apportion, balances
 from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier, decide, users_mistakes
 from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel, spread_out
@@ -218,7 +219,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
 
         They lie near the boundary and have large multipliers, and no two ask the same question.
         """
-        require_count("n_rows", n_rows)
+        require("n_rows", n_rows, whole())
         table = self._validated(X)
         check_consistent_length(table, self.unlabeled_)
         values, rows = self.decision_values_[self.unlabeled_], np.flatnonzero(self.unlabeled_)

@@ -7,9 +7,10 @@ from typing import Any
 from ase import Atoms
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
+from interplay.engines.core.settings import POSITIVE, require, whole
 from interplay.engines.data.structures import atoms_of_formula
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
 from interplay.engines.geometry.clusters.css import CSS, MLSLCSS, MultiCSS
@@ -53,8 +54,7 @@ def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> Clu
 def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float = TOLERANCE) -> Cluster:
     """Descend from N × 3 coordinates, or ASE's `Atoms`, until the RMS gradient is at most `tolerance`."""
     point = checked_positions(positions)
-    if tolerance is not TOLERANCE:
-        require_positive("tolerance", tolerance)
+    require("tolerance", tolerance, POSITIVE)
     r0 = None if isinstance(potential, PairPotential) else bond_length(point)
     problem = _problem(len(point), potential, positions, r0)
     minimum, converged = problem.relax(point, float(tolerance), MAX_ITERATIONS)
@@ -104,9 +104,7 @@ def iter_find_cluster(
         atoms, n_atoms = start if _symbols(start) else named, len(named)
         if sorted(atoms.symbols) != sorted(named.symbols):
             raise InputError(f"start does not have the elements of {n}.")
-    require_count("The number of atoms", n_atoms, minimum=2)
-    if int(n_atoms) > MAX_ATOMS:
-        raise InputError(f"The number of atoms can be at most {MAX_ATOMS:,}, not {n_atoms:,}.")
+    require("The number of atoms", n_atoms, whole(2, MAX_ATOMS))
     method = checked_method(method, Portfolio, MLSLCSS, MultiCSS, CSS, MLSL, MBH, ExpMBH, Multistart)
     problem = _problem(int(n_atoms), potential, atoms)
     first = None if start is None else _adopt(start, problem)

@@ -8,7 +8,8 @@ from ase.calculators.calculator import BaseCalculator
 from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError, require_positive
+from interplay.engines.core.errors import SettingError
+from interplay.engines.core.settings import POSITIVE, require
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
 from interplay.engines.geometry.clusters.energy import LENNARD_JONES, atom_energies, energy_and_gradient, pair
 
@@ -25,7 +26,7 @@ class PairPotential(BaseCalculator):
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
-            require_positive(name, value)
+            require(name, value, POSITIVE)
             setattr(self, name, float(value))  # any other type would compile the kernels anew
         super().__init__(parameters=dict(vars(self)))
 
@@ -84,4 +85,4 @@ class Morse(PairPotential):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.rho > _MAX_RHO:
-            raise InputError(f"rho can be at most {_MAX_RHO}, not {self.rho:g}: the energy would overflow.")
+            raise SettingError("rho", f"must be at most {_MAX_RHO}, not {self.rho:g}, to avoid overflow.")

@@ -8,9 +8,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
-from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drain
+from interplay.engines.core.settings import NONE, POSITIVE, require, whole
 from interplay.engines.geometry.packing.contacts import CONTACT_TOLERANCE, Packing
 from interplay.engines.geometry.packing.containers import container_named
 from interplay.engines.geometry.packing.coordinates import MAX_DISCS
@@ -80,11 +81,8 @@ def iter_pack_circles(
     With neither budget, it takes n/5 seconds and at most 10. `target` stops it at that radius, to 1e-11.
     `start` is n × 2 centres on any scale, a table of them, or an earlier result.
     """
-    require_count("n", n)
-    if n > MAX_DISCS:
-        raise InputError(f"n can be at most {MAX_DISCS:,}, not {n:,}.")
-    if target is not None:
-        require_positive("target", target)
+    require("n", n, whole(1, MAX_DISCS))
+    require("target", target, POSITIVE | NONE)
     method = checked_method(method, ThresholdSearch, MBH, ExpMBH, Multistart)
     problem = PackingProblem(int(n), container_named(container))
     first = None if start is None else problem.container.adopt(start)
@@ -114,7 +112,7 @@ def analyze_packing(
     Rounded centres touch nothing to nine digits, so they are first moved to the nearest local optimum,
     unless `polish` is false. Centres that are already there stay as they are.
     """
-    require_positive("tolerance", tolerance)
+    require("tolerance", tolerance, POSITIVE)
     shape = container_named(container)
     points = shape.adopt(centers)
     problem = PackingProblem(len(points), shape)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import one_of, require
 from interplay.engines.geometry.packing.coordinates import read_centers
 from interplay.engines.geometry.packing.links import Region, spacing, spread
 
@@ -59,8 +60,7 @@ CONTAINERS = {"circle": Container("circle", 1.0, math.pi), "square": Container("
 
 
 def container_named(name: str) -> Container:
-    if not isinstance(name, str) or name not in CONTAINERS:
-        raise InputError(f'container must be "circle" or "square", not {name!r}.')
+    require("container", name, one_of(*CONTAINERS))
     return CONTAINERS[name]
 
 

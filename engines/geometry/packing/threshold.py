@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import require_count
 from interplay.engines.core.executors import Executor
+from interplay.engines.core.settings import Checked, whole
 from interplay.engines.geometry.packing.links import Region, spacing
 from interplay.engines.geometry.packing.moves import MOVES, STARTS
 from interplay.engines.geometry.packing.overlap import relax
@@ -37,7 +37,7 @@ class _Task(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ThresholdSearch:
+class ThresholdSearch(Checked):
     """Each round walks from every member of the population and from new starts; the best results stay.
 
     Its steps are "start", "accept", "reject" and "end". Each walk is reported as a trial.
@@ -50,9 +50,7 @@ class ThresholdSearch:
     max_failures: int = 6
     """A member leaves after this many walks in a row have not improved it."""
 
-    def __post_init__(self) -> None:
-        for name in ("population", "n_hops", "max_failures"):
-            require_count(name, getattr(self, name))
+    rules = {"population": whole(), "n_hops": whole(), "max_failures": whole()}
 
     def search(
         self, problem: PackingProblem, start: Floats | None, rng: np.random.Generator, executor: Executor

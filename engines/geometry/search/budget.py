@@ -5,31 +5,24 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 
 from interplay.engines.core.arrays import Bools
 from interplay.engines.core.compiling import working_clock
-from interplay.engines.core.errors import InputError, require_count, require_positive
+from interplay.engines.core.settings import FINITE, NONE, POSITIVE, Checked, whole
 
 _GRACE_SECONDS = 0.2  # so that the smallest budget still finishes a local search of ordinary size
 _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Budget:
+class Budget(Checked):
     max_seconds: float | None
     max_local_searches: int | None
     target: float | None
     size: float = math.inf
     """Of the problem. Where neither budget is given, a search has size/5 seconds and at most 10."""
 
-    def __post_init__(self) -> None:
-        if self.max_seconds is not None:
-            require_positive("max_seconds", self.max_seconds)
-        if self.max_local_searches is not None:
-            require_count("max_local_searches", self.max_local_searches)
-        if self.target is not None and not (isinstance(self.target, Real) and math.isfinite(self.target)):
-            raise InputError(f"target must be a finite number, not {self.target!r}.")
+    rules = {"max_seconds": POSITIVE | NONE, "max_local_searches": whole() | NONE, "target": FINITE | NONE}
 
     @property
     def seconds(self) -> float:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError, require_count
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import Executor, Serial, Threads
 from interplay.engines.core.runs import Snapshot, StopReason
+from interplay.engines.core.settings import NONE, require, whole
 from interplay.engines.geometry.search.budget import Budget, Stopwatch
 from interplay.engines.geometry.search.lowest import Lowest
 from interplay.engines.geometry.search.problem import Method, Minimum, Problem, Report, Reports
@@ -52,8 +53,7 @@ def iter_search(
     executor: Executor,
 ) -> Iterator[SearchState]:
     """Snapshots from the first minimum until the budget or the method ends. A problem serves one search."""
-    if seed is not None:
-        require_count("seed", seed, minimum=0)
+    require("seed", seed, whole(0) | NONE)
     reports = method.search(problem, start, np.random.default_rng(seed), executor)
     return _follow(reports, problem, budget, is_local=isinstance(executor, Serial | Threads))
 

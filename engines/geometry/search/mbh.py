@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
+from interplay.engines.core.settings import NONE, POSITIVE, Checked, whole
 from interplay.engines.geometry.search.multistart import Start, starts
 from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
 
@@ -65,7 +65,7 @@ class _Task(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MBH:
+class MBH(Checked):
     """Perturb, descend, and move only to a better minimum; start a new trial when that stops working.
 
     Its steps are "start", "accept", "reject" and "end", and for ExpMBH "known".
@@ -78,13 +78,12 @@ class MBH:
     """K, the most hops in one trial."""
     max_trials: int | None = None
 
-    def __post_init__(self) -> None:
-        require_count("max_no_improves", self.max_no_improves, minimum=0)
-        require_count("max_iterations", self.max_iterations, minimum=0)
-        if self.step_size is not None:
-            require_positive("step_size", self.step_size)
-        if self.max_trials is not None:
-            require_count("max_trials", self.max_trials)
+    rules = {
+        "step_size": POSITIVE | NONE,
+        "max_no_improves": whole(0),
+        "max_iterations": whole(0),
+        "max_trials": whole() | NONE,
+    }
 
     def search(
         self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
@@ -146,9 +145,7 @@ class ExpMBH(MBH):
     experience: frozenset[Fingerprint] = frozenset()
     """What an earlier search of the same problem learnt: the `experience` of its last detail."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_count("decimals", self.decimals, minimum=0)
+    rules = MBH.rules | {"decimals": whole(0)}
 
     def _first_experience(self) -> frozenset[Fingerprint]:
         return frozenset(self.experience)

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import require_count, require_positive
 from interplay.engines.core.executors import Executor
+from interplay.engines.core.settings import NONE, POSITIVE, Checked, whole
 from interplay.engines.geometry.search.multistart import Start, starts
 from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 from interplay.engines.geometry.search.selection import OPTIMIZED, Sample
@@ -28,7 +28,7 @@ class _Stage(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MLSL:
+class MLSL(Checked):
     """Optimise only the seeds that have no better point nearby.
 
     Its steps are "concentrate", "select", "optimize" and "batch", and its `detail` is a `Sample`.
@@ -43,14 +43,8 @@ class MLSL:
     audit: bool = False
     """Also optimise the pruned seeds, uncounted and apart from the result, to learn what pruning cost."""
 
+    rules = {"sigma": POSITIVE, "n_steps": whole(0), "batch_size": whole(), "n_batches": whole() | NONE}
     _concentrates_to_minima: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        require_positive("sigma", self.sigma)
-        require_count("n_steps", self.n_steps, minimum=0)
-        require_count("batch_size", self.batch_size)
-        if self.n_batches is not None:
-            require_count("n_batches", self.n_batches)
 
     def search(
         self, problem: Any, start: Floats | None, rng: np.random.Generator, executor: Executor

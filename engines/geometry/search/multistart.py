@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import require_count
 from interplay.engines.core.executors import Executor
+from interplay.engines.core.settings import NONE, Checked, whole
 from interplay.engines.geometry.search.problem import Minimum, Problem, Report, Reports
 
 
@@ -28,14 +28,12 @@ def starts(first: Floats | None, rng: np.random.Generator) -> Iterator[Start]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Multistart:
+class Multistart(Checked):
     """Its steps are "start" and, in a subclass that goes on from each minimum, "improve"."""
 
     max_starts: int | None = None
 
-    def __post_init__(self) -> None:
-        if self.max_starts is not None:
-            require_count("max_starts", self.max_starts)
+    rules = {"max_starts": whole() | NONE}
 
     def search(
         self, problem: Problem, start: Floats | None, rng: np.random.Generator, executor: Executor
