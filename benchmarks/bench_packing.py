@@ -14,7 +14,6 @@ from interplay.engines.geometry.search.mbh import MBH
 
 SEED = 2028
 METHODS = {"default": None, "MBH": MBH()}
-HIT = 1e-11
 
 
 def race(n: int, container: str, method: str, seconds: float) -> dict[str, float]:
@@ -28,7 +27,7 @@ def race(n: int, container: str, method: str, seconds: float) -> dict[str, float
         if (spent := time.process_time() - began) > seconds:
             break
         radius = -state.lowest[0].value
-    return {"seconds": spent, "short": record.value - radius, "record": record.value}
+    return {"seconds": spent, "short": record.shortfall(radius), "record": record.value}
 
 
 def races(bench: Bench, container: str, method: str, sizes: Sequence[int], seconds: float) -> pd.DataFrame:
@@ -40,7 +39,7 @@ def records_table(bench: Bench, container: str, sizes: range, n_misses_allowed: 
     rows = []
     for method, seconds in (("default", 60), ("MBH", 1 if bench.quick else 5)):
         results = races(bench, container, method, sizes, seconds)
-        hit = results.short <= HIT
+        hit = results.short <= 0
         within = [
             int((hit & (results.seconds <= limit)).sum()) if limit <= seconds else "–" for limit in (1, 5, 60)
         ]
@@ -70,7 +69,7 @@ def large_table(bench: Bench) -> Table:
         [
             [
                 n,
-                f"{percent[n]:.4f}%" if abs(results.short[n]) > HIT else "0 (to 1e-11)",
+                f"{percent[n]:.4f}%" if results.short[n] else "0 (to 1e-11)",
                 f"{limit}%",
                 f"{results.seconds[n]:.1f}",
             ]

@@ -79,7 +79,7 @@ def run(bench: Bench) -> Iterator[Table]:
         best, record = max(stages[-1].radius for stages in trials), packing_record(n)
         costs = [compare(trials, count, best) for count in counts if count <= n_trials]
         gains[place, : len(costs)] = [100 * (1 - experienced / plain) for plain, experienced in costs]
-        is_record = "yes" if record and best >= record.value - 1e-11 else "no"
+        is_record = "yes" if record and record.shortfall(best) <= 0 else "no"
         rows.append(
             [
                 n,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from interplay.cli.console import with_progress
-from interplay.engines.data.records import Record
+from interplay.engines.data.records import Record, standing
 from interplay.engines.geometry.search.driver import SearchState
 
 State = TypeVar("State", bound=SearchState)
@@ -51,7 +51,8 @@ def search_facts(state: SearchState, record: Record | None) -> dict[str, Any]:
 def search_lines(state: SearchState, value: float, record: Record | None) -> list[str]:
     lines = [f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {_ending(state)}."]
     if record:
-        gap = abs(value - record.value)
-        relation = "Matches" if gap <= record.tolerance else f"{gap:.3g} from"
-        lines.insert(0, f"{relation} the published record, {record.value:.12g}, from {record.credit}.")
+        comparison = (
+            f"It {standing(value, record)}" if record.shortfall(value) else "Matches the published record"
+        )
+        lines.insert(0, f"{comparison}, {record.value:.12g}, from {record.credit}.")
     return lines

@@ -21,6 +21,24 @@ class Record:
     tolerance: float
     """How far a result may fall short and still equal the record, given the digits published."""
     credit: str
+    is_radius: bool
+    """Or else an energy, of which less is better."""
+
+    def shortfall(self, value: float) -> float:
+        """How much worse a result is: 0 if it equals the record, and negative if it beats it."""
+        gap = self.value - value if self.is_radius else value - self.value
+        return gap if abs(gap) > self.tolerance else 0.0
+
+
+def standing(value: float, record: Record | None) -> str:
+    """The end of a sentence that judges a result."""
+    if record is None:
+        return "has no record to compare with"
+    name = "Packomania's record" if record.is_radius else "the Cambridge database's record"
+    if not (gap := abs(record.shortfall(value))):
+        return f"equals {name}"
+    distance = f"{100 * gap / record.value:.2g}%" if record.is_radius else f"{gap:.3g} ε"
+    return f"is {distance} {'above' if value > record.value else 'below'} {name}"
 
 
 @cache
@@ -28,7 +46,7 @@ def _table(name: str) -> dict[tuple[int, float | None], Record]:
     lines = (files("interplay.engines.data") / "tables" / f"{name}.csv").read_text().splitlines()
     return {
         (int(row["n"]), float(row["rho"]) if "rho" in row else None): Record(
-            float(row["value"]), float(row["tolerance"]), _CREDITS[name]
+            float(row["value"]), float(row["tolerance"]), _CREDITS[name], name.startswith("discs")
         )
         for row in csv.DictReader(lines)
     }

@@ -8,6 +8,7 @@ from interplay.dashboard.live.view import Reading, View
 from interplay.dashboard.pages.clusters.charts import MapChart, TraceChart, record_of
 from interplay.dashboard.pages.clusters.molecule import Molecule
 from interplay.dashboard.pages.clusters.scene import Scene, as_sample
+from interplay.engines.data.records import standing
 from interplay.engines.geometry import FEATURE_NAMES, Cluster
 from interplay.engines.geometry.search.selection import CONCENTRATED, OPTIMIZED, Sample
 
@@ -53,16 +54,17 @@ class ClusterView(View):
             selected=isomers.index(cluster) if cluster in isomers else -1,
         )
         self._show_savings(snapshot.sample)
-        standing, gap = _against_record(cluster)
+        record = record_of(len(cluster.positions), cluster.potential)
+        shortfall = record and record.shortfall(cluster.energy)
+        gap = "–" if shortfall is None else _number(shortfall, sign="+") if shortfall else "0"
         figures = {"Energy": _number(cluster.energy), "Gap to record": gap, "Family": cluster.motif}
         if search:
             figures["Relaxations"] = f"{search.n_local_searches:,}"
         if search and app.keeps_sample:
             figures["Saved"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
         caption = "Drag to turn, and click an atom for its neighbours. Click a point of the map to see it."
-        return Reading(
-            f"{self._subject(snapshot, cluster)} {standing}", figures, self.picture.legend, caption
-        )
+        verdict = f"{self._subject(snapshot, cluster)} {standing(cluster.energy, record)}"
+        return Reading(verdict, figures, self.picture.legend, caption)
 
     def _subject(self, scene: Scene, cluster: Cluster) -> str:
         if scene.search is None:
@@ -100,14 +102,3 @@ class ClusterView(View):
             self._app.pick(replace(scene.isomers[0], energy=energy, positions=positions))
         else:
             self._app.pick(scene.isomers[place])
-
-
-def _against_record(cluster: Cluster) -> tuple[str, str]:
-    """The end of the verdict, and the gap in energy."""
-    record = record_of(len(cluster.positions), cluster.potential)
-    if record is None:
-        return "has no published record to compare with", "–"
-    gap = cluster.energy - record.value
-    if abs(gap) <= record.tolerance:
-        return "equals the Cambridge database's record", "0"
-    return f"is {abs(gap):.3g} ε {'above' if gap > 0 else 'below'} the record", _number(gap, sign="+")

@@ -27,11 +27,11 @@ from interplay.dashboard.components.figures import (
     for_a_cell,
     make_figure,
 )
+from interplay.dashboard.components.packing_svg import CLASS_COLORS, OUTLINE
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.records import packing_record
 from interplay.engines.geometry.packing import Packing, PackingResult
 from interplay.engines.geometry.packing.containers import Container
-from interplay.engines.geometry.packing.drawing import CLASS_COLORS, OUTLINE
 from interplay.engines.geometry.search.mbh import HoppingState
 
 GALLERY_COLUMNS, GALLERY_ROWS = 4, 3

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from bokeh.events import Tap
 
+from interplay.dashboard.components.packing_svg import CLASS_COLORS
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Key, Reading, View
 from interplay.dashboard.pages.packing.charts import GalleryChart, PackingChart, TrialsChart
 from interplay.dashboard.pages.packing.scene import Scene, packing_of
-from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import Packing
+from interplay.engines.data.records import packing_record, standing
 from interplay.engines.geometry.packing.contacts import FINGERPRINT_FEATURES
-from interplay.engines.geometry.packing.drawing import CLASS_COLORS
 
 if TYPE_CHECKING:
     from interplay.dashboard.pages.packing.app import PackingApp
@@ -44,17 +43,18 @@ class PackingView(View):
         self._gallery.show([packing_of(search.problem, m) for m in search.lowest] if search else [], packing)
         features = zip(FINGERPRINT_FEATURES, packing.fingerprint.round(2), strict=True)
         self._fingerprint.rows = [[name.capitalize(), f"{value:g}"] for name, value in features]
-        standing, gap = _against_record(packing)
+        record = packing_record(len(packing.centers), packing.container.name)
+        gap = record and record.shortfall(packing.radius)
         figures = {
             "Radius": f"{packing.radius:.12f}",
             "Density": f"{packing.density:.2%}",
             "Contacts": str(packing.n_contacts),
             "Rattlers": str(packing.rattlers.sum()),
-            "Gap to record": gap,
+            "Gap to record": "–" if gap is None else f"{gap:.1e}" if gap else "0",
         }
         if search and search.detail and self._app.method == "expmbh":
             figures["Gain so far"] = f"{search.detail.gain:.0f}%"
-        verdict = f"{self._subject(snapshot)} {standing}"
+        verdict = f"{self._subject(snapshot)} {standing(packing.radius, record)}"
         if snapshot.moving is not None:
             verdict, figures = "Settling…", dict.fromkeys(figures, "–")
         listed = _USUAL_CLASSES[packing.container.name].union(packing.classes)
@@ -74,15 +74,3 @@ class PackingView(View):
     def _on_drop(self, _attribute: str, _old: Any, dropped: dict[str, Any]) -> None:
         if self._scene and len(dropped["disc"]):
             self._app.drop(self._scene, int(dropped["disc"][0]), (dropped["x"][0], dropped["y"][0]))
-
-
-def _against_record(packing: Packing) -> tuple[str, str]:
-    """The end of the verdict, and the gap in radius."""
-    record = packing_record(len(packing.centers), packing.container.name)
-    if record is None:
-        return "has no record to compare with", "–"
-    gap = record.value - packing.radius
-    if abs(gap) <= record.tolerance:
-        return "equals Packomania's record", "0"
-    side = "below Packomania's record" if gap > 0 else "above Packomania's record of 2022"
-    return f"is {100 * abs(gap) / record.value:.2g}% {side}", f"{gap:.1e}"

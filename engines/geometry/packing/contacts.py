@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
+from interplay.engines.core.display import from_dashboard
 from interplay.engines.geometry.packing.containers import Container
-from interplay.engines.geometry.packing.drawing import to_svg
 from interplay.engines.geometry.packing.links import Region, measure_links
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class Packing:
         )
 
     def to_svg(self) -> str:
-        return to_svg(self)
+        return from_dashboard("components.packing_svg:to_svg")(self)
 
     _repr_svg_ = to_svg
 

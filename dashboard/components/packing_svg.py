@@ -1,9 +1,6 @@
-"""A packing as an SVG picture, coloured as in Figure 4.1."""
+"""A packing as an SVG picture, coloured as in Figure 4.1. A command loads this, so it needs no Panel."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from interplay.engines.geometry.packing.contacts import Packing
+from interplay.engines.geometry.packing.contacts import Packing
 
 # Blues inside and ambers at the wall, darker with more contacts: they stay apart under colour blindness.
 CLASS_COLORS = {
@@ -22,7 +19,7 @@ OUTLINE = "#22303f"
 _FRAME = "#7d8896"  # legible on white and on black
 
 
-def to_svg(packing: "Packing") -> str:
+def to_svg(packing: Packing) -> str:
     """Discs and their contact graph, in the container's own coordinates. Rattlers have a dashed outline."""
     half, radius = packing.container.half_width, packing.radius
     corner = 0 if packing.container.is_square else half
@@ -44,7 +41,7 @@ def to_svg(packing: "Packing") -> str:
     )
 
 
-def _legend(packing: "Packing") -> str:
+def _legend(packing: Packing) -> str:
     present = [name for name in CLASS_COLORS if name in packing.classes]
     rows = "".join(
         f'<rect x="230" y="{24 * row - 190}" width="14" height="14" rx="7" fill="{CLASS_COLORS[name]}"/>'
