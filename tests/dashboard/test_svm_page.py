@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from interplay.dashboard.lessons.svm import LESSONS
 from interplay.dashboard.pages.svm import SVMApp, charts
 from interplay.dashboard.pages.svm.nearest import verdict
+from interplay.dashboard.pages.svm.reports import report
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import drain
 from interplay.engines.svm import MarginSVM, TwinSVM
@@ -79,6 +80,13 @@ def test_lesson_kmeans_cuts_the_stripes():
     assert 0.35 < np.mean(app.result.labels == example_points("stripes")[:, 2]) < 0.65
     app.method = "hard"
     assert accuracy(app) == 1
+
+
+@pytest.mark.parametrize(("gamma", "is_optimal"), [(0.05, False), (0.5, True)])
+def test_optimal_is_said_only_where_every_condition_has_its_tick(gamma, is_optimal):
+    words = report(drain(SVMApp(method="hard", kernel="rbf", gamma=gamma).run()))
+    assert words.verdict.startswith("Optimal") == is_optimal
+    assert all("✓" in row[1] for row in words.conditions["rows"][-4:]) == is_optimal
 
 
 @pytest.mark.parametrize("method", SVMApp.param.method.objects)

@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from interplay.engines.svm import MarginSVM, NewtonTwinSVM, ProximalSVM, TwinSVM
 from interplay.engines.svm.lecture import features, twins
+from interplay.engines.svm.lecture.examples import example_points
 from interplay.engines.svm.lecture.margin import Inseparable
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -113,6 +114,13 @@ def test_the_hard_margin_is_the_gap_or_is_refused():
     assert 2 / MarginSVM(C=math.inf).fit(X, [0, 0, 1, 1]).solutions_[0].norms[0] == pytest.approx(3)
     with pytest.raises(Inseparable):
         MarginSVM(C=math.inf).fit(X, [0, 1, 1, 0])
+
+
+@pytest.mark.parametrize(("C", "gamma"), [(math.inf, 0.5), (math.inf, 0.2), (1e4, 0.05), (1e4, 10)])
+def test_large_multipliers_do_not_magnify_the_tolerance_into_slackness(C, gamma):
+    X, y = np.hsplit(example_points("overlap"), [2])
+    (solution,) = MarginSVM("rbf", C=C, gamma=gamma).fit(X, y.ravel()).solutions_
+    assert max(solution.iterates[0].residuals) < 1e-4
 
 
 def test_accepted_newton_steps_descend_and_rejected_ones_halve():

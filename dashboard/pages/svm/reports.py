@@ -25,6 +25,8 @@ _KMEANS_VERDICTS = {
     "done": "Two clusters, found without the labels",
 }
 _MOST_STEPS = 40
+_MET = 1e-4
+"""A residual below this gets a tick, and only a table of ticks is called optimal."""
 
 
 class Report(NamedTuple):
@@ -40,7 +42,7 @@ def _table(columns: list[str], rows: list[list[str]], note: str = "") -> dict[st
 
 
 def _residual(value: float) -> str:
-    return "0 ✓" if value < 1e-12 else f"{value:.0e} ✓" if value < 1e-4 else f"{value:.3g}"
+    return "0 ✓" if value < 1e-12 else f"{value:.0e} ✓" if value < _MET else f"{value:.3g}"
 
 
 def _step_row(plane: str, iterate: Iterate) -> list[str]:
@@ -77,11 +79,17 @@ def _of_planes(frame: Frame, states: list[LectureSnapshot]) -> Report:
     verdict = _VERDICTS[frame.step].format(
         plane=planes[state.moved], iteration=moved.iteration, length=moved.step_length
     )
+    note = "The last iterate. The dual value would grow without bound." if frame.step == "inseparable" else ""
+    worst = max(max(iterate.residuals) for iterate in state.iterates)
     if frame.step == "done" and not state.is_optimal:
         verdict = "Stopped short of the optimum"
+    elif frame.step == "done" and worst >= _MET:
+        verdict = f"Not quite at the optimum: a KKT residual of {worst:.2g} remains"
+        note = (
+            f"Multipliers up to {max(i.multipliers.max() for i in state.iterates):.2g} magnify the rounding."
+        )
     columns = [[f"{i.primal:.5g}", f"{i.dual:.5g}", *map(_residual, i.residuals)] for i in state.iterates]
     rows = [list(row) for row in zip(("Primal value", "Dual value", *_CONDITIONS), *columns, strict=True)]
-    note = "The last iterate. The dual value would grow without bound." if frame.step == "inseparable" else ""
     steps = [
         _step_row(planes[past.moved], past.iterates[past.moved]) for past in reversed(states[-_MOST_STEPS:])
     ]

@@ -16,7 +16,7 @@ from interplay.engines.svm.lecture.features import make_features
 from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot, hinge_residuals
 from interplay.engines.svm.smo import solve_dual
 
-_TOLERANCE = 1e-7
+_TOLERANCE, _SLACKNESS = 1e-7, 1e-5
 _MAX_UPDATES = 5_000_000  # of those that read all rows
 _WORK_PER_CALL = 5_000_000  # rows × updates
 _PATIENCE = 30  # updates before asking whether a hard margin exists
@@ -70,7 +70,8 @@ class MarginSVM(PairwiseSVM):
         n_updates = spent = batch = 0
         is_feasible = math.isfinite(self.C)
         while spent < _MAX_UPDATES:
-            coef, bias, values, violation, count = solve_dual(gram, signs, costs, coef, _TOLERANCE, batch)
+            tolerance = self._tolerance(coef)
+            coef, bias, values, violation, count = solve_dual(gram, signs, costs, coef, tolerance, batch)
             n_updates, spent = n_updates + count, spent + batch
             squared_norm = abs(float(coef @ (values - bias)))
             yield LectureSnapshot(
@@ -78,7 +79,7 @@ class MarginSVM(PairwiseSVM):
                 iterates=(self._describe(n_updates, coef, bias, signs * values, squared_norm),),
                 planes=Expansion(kernel, rows, coef[:, None], np.array([bias])),
             )  # fmt: skip
-            if violation < _TOLERANCE:
+            if violation < self._tolerance(coef):
                 return
             if not is_feasible and n_updates >= _PATIENCE:
                 is_feasible = _is_separable(kernel, rows, signs)
@@ -89,6 +90,12 @@ class MarginSVM(PairwiseSVM):
             batch = max(n_rows, _WORK_PER_CALL // n_rows)
             if n_rows <= WATCHED_ROWS:
                 batch = min(batch, 1 + n_updates // 3)
+
+    def _tolerance(self, coef: Floats) -> float:
+        """For the margins. The slackness is their error times a multiplier, of which rounding leaves some."""
+        largest = np.abs(coef).max()
+        price = self.C if math.isfinite(self.C) else largest
+        return min(_TOLERANCE, max(_SLACKNESS / max(price, 1), np.spacing(largest)))
 
     def _describe(
         self, n_updates: int, coef: Floats, bias: float, margins: Floats, squared_norm: float
