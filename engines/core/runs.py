@@ -1,11 +1,14 @@
 """A run is a stream of snapshots: fitting drains it, a page paints it, cancelling is ceasing to ask."""
 
+import inspect
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
+from functools import wraps
+from typing import ParamSpec, TypeVar, get_args
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -31,3 +34,16 @@ class Snapshot:
 def drain(stream: Iterable[T]) -> T:
     """Run a stream to its end and return its last item."""
     return deque(stream, maxlen=1)[0]
+
+
+def drained(stream: Callable[P, Iterable[T]]) -> Callable[P, T]:
+    """From `iter_NAME`, the function NAME that takes the same arguments and returns the last item."""
+
+    @wraps(stream)
+    def run(*arguments: P.args, **options: P.kwargs) -> T:
+        return drain(stream(*arguments, **options))
+
+    signature = inspect.signature(stream)
+    vars(run)["__signature__"] = signature.replace(return_annotation=get_args(signature.return_annotation)[0])
+    run.__name__ = run.__qualname__ = stream.__name__.removeprefix("iter_")
+    return run

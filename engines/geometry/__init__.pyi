@@ -5,6 +5,7 @@ from .clusters.fingerprint import FEATURE_NAMES
 from .clusters.portfolio import Portfolio
 from .clusters.potentials import LennardJones, Morse
 from .clusters.results import Cluster, ClusterResult
+from .functions.api import iter_minimize_in_box, minimize_in_box
 from .packing import (
     Packing,
     PackingResult,
@@ -13,10 +14,10 @@ from .packing import (
     iter_pack_circles,
     pack_circles,
 )
-from .search.box import iter_minimize_in_box, minimize_in_box
 from .search.mbh import MBH, ExpMBH
 from .search.mlsl import MLSL
 from .search.multistart import Multistart
+from .search.problem import Report
 
 __all__ = [
     "CSS",
@@ -34,6 +35,7 @@ __all__ = [
     "Packing",
     "PackingResult",
     "Portfolio",
+    "Report",
     "ThresholdSearch",
     "analyze_cluster",
     "analyze_packing",

@@ -9,21 +9,17 @@ from ase import Atoms
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
-from interplay.engines.core.runs import drain
+from interplay.engines.core.runs import drained
 from interplay.engines.core.settings import POSITIVE, require, whole
 from interplay.engines.data.structures import atoms_of_formula
 from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
-from interplay.engines.geometry.clusters.css import CSS, MLSLCSS, MultiCSS
 from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS
 from interplay.engines.geometry.clusters.portfolio import Portfolio
 from interplay.engines.geometry.clusters.potentials import LennardJones, PairPotential
 from interplay.engines.geometry.clusters.problem import TOLERANCE, ClusterProblem
 from interplay.engines.geometry.clusters.results import Cluster, ClusterResult
 from interplay.engines.geometry.search.budget import Budget
-from interplay.engines.geometry.search.driver import checked_method, iter_search
-from interplay.engines.geometry.search.mbh import MBH, ExpMBH
-from interplay.engines.geometry.search.mlsl import MLSL
-from interplay.engines.geometry.search.multistart import Multistart
+from interplay.engines.geometry.search.driver import iter_search
 from interplay.engines.geometry.search.problem import Method
 
 MAX_ATOMS = 20_000
@@ -93,7 +89,7 @@ def iter_find_cluster(
     n_jobs: int | None = 1,
     spark: bool | str | None = None,
 ) -> Iterator[ClusterResult]:
-    """Search for the lowest cluster of n atoms, or of a formula such as "Cu13", and yield the progress.
+    """Search for the lowest cluster of n atoms, or of a formula such as "Cu13".
 
     `potential` is a pair potential or any ASE calculator. With neither budget, it takes n/5 seconds and at
     most 10. `target` stops it at that energy, to 1e-6 ε. `start` is coordinates, `Atoms` or a result.
@@ -105,17 +101,14 @@ def iter_find_cluster(
         if sorted(atoms.symbols) != sorted(named.symbols):
             raise InputError(f"start does not have the elements of {n}.")
     require("The number of atoms", n_atoms, whole(2, MAX_ATOMS))
-    method = checked_method(method, Portfolio, MLSLCSS, MultiCSS, CSS, MLSL, MBH, ExpMBH, Multistart)
     problem = _problem(int(n_atoms), potential, atoms)
     first = None if start is None else _adopt(start, problem)
     if isinstance(potential, PairPotential):
         budget = Budget(max_seconds, max_local_searches, target, size=problem.n)
     else:  # a calculator is slow, and keeps state between calls, so threads cannot share one
         budget, n_jobs = Budget(max_seconds, max_local_searches, target), 1
-    states = iter_search(problem, method, first, seed, budget, make_executor(n_jobs, spark))
+    states = iter_search(problem, method or Portfolio(), first, seed, budget, make_executor(n_jobs, spark))
     return (ClusterResult(problem=problem, **vars(state)) for state in states)
 
 
-def find_cluster(n: int | str, potential: Any = _LENNARD_JONES, **options: Any) -> ClusterResult:
-    """The lowest cluster that a search finds. It takes the options of `iter_find_cluster`."""
-    return drain(iter_find_cluster(n, potential, **options))
+find_cluster = drained(iter_find_cluster)

@@ -73,6 +73,8 @@ def smooth(
 class MultiCSS(Multistart):
     """Full CSS from one random start after another."""
 
+    needs = "model"
+
     def _improve(
         self, problem: ClusterProblem, relaxed: Minimum, rng: np.random.Generator
     ) -> Iterator[Minimum]:
@@ -99,6 +101,7 @@ class MLSLCSS(MLSL):
     core: bool = True
     """Whether to take the fingerprint of the core, or of the whole cluster."""
 
+    needs = "model"
     _concentrates_to_minima: ClassVar[bool] = True
 
     def _concentrate(

@@ -40,6 +40,8 @@ class Portfolio:
     symmetry: bool = True
     """Whether a random start may repeat about an axis."""
 
+    needs = "squeeze"
+
     def search(
         self, problem: ClusterProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
     ) -> Reports:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from numpy.typing import ArrayLike
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
-from interplay.engines.core.runs import drain
+from interplay.engines.core.runs import drained
 from interplay.engines.core.settings import NONE, POSITIVE, require, whole
 from interplay.engines.geometry.packing.contacts import CONTACT_TOLERANCE, Packing
 from interplay.engines.geometry.packing.containers import container_named
@@ -18,8 +17,7 @@ from interplay.engines.geometry.packing.coordinates import MAX_DISCS
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.threshold import ThresholdSearch
 from interplay.engines.geometry.search.budget import Budget
-from interplay.engines.geometry.search.driver import SearchState, checked_method, iter_search
-from interplay.engines.geometry.search.mbh import MBH, ExpMBH
+from interplay.engines.geometry.search.driver import SearchState, iter_search
 from interplay.engines.geometry.search.multistart import Multistart
 from interplay.engines.geometry.search.problem import Method
 
@@ -76,14 +74,13 @@ def iter_pack_circles(
     n_jobs: int | None = 1,
     spark: bool | str | None = None,
 ) -> Iterator[PackingResult]:
-    """Search for the largest n equal discs in the unit circle or square, and yield the progress.
+    """Search for the largest n equal discs in the unit circle or square.
 
     With neither budget, it takes n/5 seconds and at most 10. `target` stops it at that radius, to 1e-11.
     `start` is n × 2 centres on any scale, a table of them, or an earlier result.
     """
     require("n", n, whole(1, MAX_DISCS))
     require("target", target, POSITIVE | NONE)
-    method = checked_method(method, ThresholdSearch, MBH, ExpMBH, Multistart)
     problem = PackingProblem(int(n), container_named(container))
     first = None if start is None else problem.container.adopt(start)
     if first is not None and len(first) != n:
@@ -91,13 +88,13 @@ def iter_pack_circles(
     if n == 1:
         method = Multistart(max_starts=1)
     budget = Budget(max_seconds, max_local_searches, None if target is None else -target, size=n)
-    states = iter_search(problem, method, first, seed, budget, make_executor(n_jobs, spark))
+    states = iter_search(
+        problem, method or ThresholdSearch(), first, seed, budget, make_executor(n_jobs, spark)
+    )
     return (PackingResult(problem=problem, **vars(state)) for state in states)
 
 
-def pack_circles(n: int, container: str = "circle", **options: Any) -> PackingResult:
-    """The best packing of n equal discs that a search finds. It takes the options of `iter_pack_circles`."""
-    return drain(iter_pack_circles(n, container, **options))
+pack_circles = drained(iter_pack_circles)
 
 
 def analyze_packing(

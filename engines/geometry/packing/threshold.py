@@ -50,6 +50,7 @@ class ThresholdSearch(Checked):
     max_failures: int = 6
     """A member leaves after this many walks in a row have not improved it."""
 
+    needs = "soften"
     rules = {"population": whole(), "n_hops": whole(), "max_failures": whole()}
 
     def search(

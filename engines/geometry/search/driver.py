@@ -2,23 +2,25 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from inspect import isclass
 from typing import Any
 
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError
+from interplay.engines.core.errors import SettingError
 from interplay.engines.core.executors import Executor, Serial, Threads
 from interplay.engines.core.runs import Snapshot, StopReason
-from interplay.engines.core.settings import NONE, require, whole
+from interplay.engines.core.settings import NONE, Rule, require, whole
 from interplay.engines.geometry.search.budget import Budget, Stopwatch
 from interplay.engines.geometry.search.lowest import Lowest
 from interplay.engines.geometry.search.problem import Method, Minimum, Problem, Report, Reports
 
 _DONE = Report("done")
+_METHOD = Rule("an object with .search, such as MBH()", lambda x: hasattr(x, "search") and not isclass(x))
 _UNFINISHED = "max_seconds ended within the first local search, so the result is not yet a local optimum."
 
 
@@ -36,14 +38,6 @@ class SearchState(Snapshot):
     detail: Any
 
 
-def checked_method(method: Method | None, *kinds: type) -> Method:
-    """The user's method, which must be of one of these kinds, or else the first of them."""
-    if method is not None and type(method) not in kinds:
-        names = ", ".join(f"{kind.__name__}()" for kind in kinds)
-        raise InputError(f"method must be one of {names}, not {method!r}.")
-    return method or kinds[0]()
-
-
 def iter_search(
     problem: Problem,
     method: Method,
@@ -54,8 +48,15 @@ def iter_search(
 ) -> Iterator[SearchState]:
     """Snapshots from the first minimum until the budget or the method ends. A problem serves one search."""
     require("seed", seed, whole(0) | NONE)
-    reports = method.search(problem, start, np.random.default_rng(seed), executor)
+    require("method", method, _METHOD)
+    if not hasattr(problem, getattr(method, "needs", "descend")):
+        raise SettingError("method", f"{type(method).__name__} is made for another kind of problem.")
+    reports = _closable(method.search(problem, start, np.random.default_rng(seed), executor))
     return _follow(reports, problem, budget, is_local=isinstance(executor, Serial | Threads))
+
+
+def _closable(reports: Iterable[Report]) -> Reports:
+    yield from reports
 
 
 def _follow(reports: Reports, problem: Problem, budget: Budget, is_local: bool) -> Iterator[SearchState]:
@@ -80,6 +81,8 @@ def _follow(reports: Reports, problem: Problem, budget: Budget, is_local: bool) 
     finally:
         problem.halt[0] = True  # closing waits for the workers
         reports.close()
+    if not found:
+        raise SettingError("method", "ended without reporting a local search of finite value.")
     if cut_short and score.latest:
         warnings.warn(_UNFINISHED, stacklevel=2)
     yield score.state(stopwatch.seconds)

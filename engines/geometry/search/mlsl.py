@@ -44,6 +44,7 @@ class MLSL(Checked):
     """Also optimise the pruned seeds, uncounted and apart from the result, to learn what pruning cost."""
 
     rules = {"sigma": POSITIVE, "n_steps": whole(0), "batch_size": whole(), "n_batches": whole() | NONE}
+    needs = "advance"
     _concentrates_to_minima: ClassVar[bool] = False
 
     def search(

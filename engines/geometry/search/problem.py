@@ -1,6 +1,6 @@
 """What a search needs of a problem, and what it reports. Every search minimises."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -63,9 +63,11 @@ class Problem(Protocol):
 
 
 class Method(Protocol):
+    """One that takes more of a problem than `Problem` offers names that attribute in `needs`."""
+
     def search(
         self, problem: Any, start: Floats | None, rng: np.random.Generator, executor: Executor
-    ) -> Reports:
+    ) -> Iterable[Report]:
         """Report step after step, usually without end. The first local search is from `start`, if given."""
 
 
