@@ -12,8 +12,8 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.data.regression import make_function
 from interplay.engines.ranking import COBAS
 from interplay.engines.ranking.inversion import PENALTY, Pairs, Solver, draw_starts, step_cost
-from interplay.engines.ranking.native import NativeSolver
-from interplay.engines.ranking.radial import RadialSurrogate
+from interplay.engines.ranking.solvers.native import NativeSolver
+from interplay.engines.ranking.surrogates.radial import RadialSurrogate
 
 ALPHA, N_STARTS, SEED = COBAS().alpha, COBAS().n_starts, 101
 PAIRS_PER_PROGRAM_PAIR = 50
@@ -43,7 +43,7 @@ def solve(solver: Solver, surrogate: RadialSurrogate, pairs: Pairs, starts: Floa
 
 
 def compare(setting: str, function: str, n_pairs: int) -> dict[str, tuple[Floats, float]]:
-    from interplay.engines.ranking.pyomo_solver import make_solver
+    from interplay.engines.ranking.solvers.pyomo.solver import make_solver
 
     model = SETTINGS[setting].set_params(n_pairs=n_pairs, random_state=SEED)
     snapshots = model.iter_fit(*make_function(function, 100, 15, 0.1, SEED))

@@ -19,8 +19,8 @@ from benchmarks.harness import Bench, Table, cpu_seconds, verdict
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.data.regression import FUNCTIONS, make_function
 from interplay.engines.ranking import COBAS, NoSignalWarning, selection_index
-from interplay.engines.ranking.curves import subset_scorer
-from interplay.engines.ranking.rivals import RIVALS
+from interplay.engines.ranking.evaluation.curves import subset_scorer
+from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 FIRST_SEED = 8000
 FIGURE = Path(__file__).parent.parent / "docs" / "images" / "ranking_curves.svg"

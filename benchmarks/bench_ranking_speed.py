@@ -18,7 +18,7 @@ from benchmarks.bench_ranking import FIRST_SEED, PEER, shap_ranking
 from benchmarks.harness import Bench, Table, cpu_seconds, process_seconds, verdict
 from interplay.engines.data.regression import henon_series, lagged_table, make_function
 from interplay.engines.ranking import COBAS, RReliefF, mse_curves
-from interplay.engines.ranking.rivals import RIVALS
+from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 TARGET_CASES = [
     ("f5", 1000, 15, 0.0),

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from benchmarks.harness import Table, verdict
 from benchmarks.s3vm_tasks import AWKWARD, OTHERS, TABLE_2_2, TABLE_2_3, UNEVEN
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM, S3VMLight
-from interplay.engines.svm.kernels import fit_kernel
+from interplay.engines.svm.solvers.kernels import fit_kernel
 
 FIRST_SEED = 5000
 """The defaults were chosen on seeds below 200."""

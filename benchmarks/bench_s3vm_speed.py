@@ -19,7 +19,7 @@ from benchmarks.harness import Table, cpu_seconds, least_seconds, verdict
 from benchmarks.s3vm_tasks import TABLE_2_2, pair_task
 from interplay.engines.data.classification import hide_labels
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM
-from interplay.engines.svm.labelling import cutting_plane, select
+from interplay.engines.svm.s3vm.labelling import cutting_plane, select
 
 FIRST_SEED = 7000
 STARTING = """

@@ -1,11 +1,10 @@
-"""How kernels are compiled, and the vector maths that they share."""
+"""How kernels are compiled, and the inner product that they share."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic, register_jitable
+from numba import njit
+from numba.extending import register_jitable
 
 from interplay.engines.core import compiling  # noqa: F401  (it announces the first compilation)
 from interplay.engines.core.arrays import Floats
@@ -24,32 +23,6 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """Compile a helper into its callers, so that their loops still vectorise. Python gets it uncompiled."""
     return register_jitable(forceinline=True, **OPTIONS)(function)
-
-
-@intrinsic
-def _power_of_two(_context: Any, _exponent: Any) -> Any:
-    """2 to a whole-valued float in [−1022, 1023], by writing the exponent's bits."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        # AVX2 converts vectors of doubles to 32-bit integers only.
-        whole = builder.fptosi(arguments[0], context.get_value_type(types.int32))
-        wide = builder.sext(whole, context.get_value_type(types.int64))
-        bits = builder.shl(builder.add(wide, wide.type(1023)), wide.type(52))
-        return builder.bitcast(bits, context.get_value_type(types.float64))
-
-    return types.float64(types.float64), generate
-
-
-@inlined
-def exp(x: float) -> float:
-    """eˣ to 1e-12, for x clamped to ±700. Unlike the C library's, it vectorises."""
-    x = x if x > -700.0 else -700.0
-    x = x if x < 700.0 else 700.0
-    doublings = np.rint(x * 1.4426950408889634)
-    r = x - doublings * 0.6931471805599453
-    series = 1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880 + r * (1 / 3628800))))
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * series)))))
-    return series * _power_of_two(doublings)
 
 
 @inlined

@@ -1,8 +1,8 @@
 """Feature ranking by inverting a regression model (thesis, chapter 3), and its rivals."""
 
 from interplay.engines.ranking.cobas import COBAS, NoSignalWarning
-from interplay.engines.ranking.curves import MSECurves, iter_mse_curves, mse_curves
-from interplay.engines.ranking.rivals import (
+from interplay.engines.ranking.evaluation.curves import MSECurves, iter_mse_curves, mse_curves
+from interplay.engines.ranking.evaluation.rivals import (
     MutualInformation,
     Pearson,
     RecursiveElimination,

@@ -16,18 +16,20 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
 from interplay.engines.core.settings import POSITIVE, require, whole
-from interplay.engines.ranking.additive import Shapes
-from interplay.engines.ranking.algorithm import RankingSnapshot, Voting, iter_votes
+from interplay.engines.ranking.algorithm3 import RankingSnapshot, Voting, iter_votes
 from interplay.engines.ranking.columns import standardize
-from interplay.engines.ranking.gaussian_process import GaussianProcess, fit_gaussian_process
 from interplay.engines.ranking.inversion import Solver
-from interplay.engines.ranking.native import NativeSolver
-from interplay.engines.ranking.ranker import Ranker, Sample
+from interplay.engines.ranking.knock_out.rounds import knock_out_rounds, single_round
+from interplay.engines.ranking.ranker import Ranker, ScaledRows
 from interplay.engines.ranking.reasons import Reasons
-from interplay.engines.ranking.regressor import Decoder, ScanSolver, is_fitted, wrap_regressor
-from interplay.engines.ranking.rounds import knock_out_rounds, single_round
-from interplay.engines.ranking.screening import original_rows, tame_outliers
-from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, fit_rbfn, fit_svr, iter_held_out
+from interplay.engines.ranking.solvers.native import NativeSolver
+from interplay.engines.ranking.solvers.scan import ScanSolver
+from interplay.engines.ranking.surrogates import HeldOutFit, Trainer, iter_held_out
+from interplay.engines.ranking.surrogates.additive import Shapes
+from interplay.engines.ranking.surrogates.gaussian_process import GaussianProcess, fit_gaussian_process
+from interplay.engines.ranking.surrogates.regressor import Decoder, is_fitted, wrap_regressor
+from interplay.engines.ranking.surrogates.screening import original_rows, tame_outliers
+from interplay.engines.ranking.surrogates.thesis import fit_rbfn, fit_svr
 
 WEAK_FIT = 0.15
 """A held-out R² below which the verdict warns that most of the target is unexplained."""
@@ -173,11 +175,11 @@ class COBAS(Ranker):
             return NativeSolver() if isinstance(self.surrogate, str) else ScanSolver()
         if not isinstance(self.surrogate, str):
             raise InputError('A regressor of your own has no formula for Pyomo: use solver="native".')
-        from interplay.engines.ranking.pyomo_solver import make_solver  # Pyomo is an extra
+        from interplay.engines.ranking.solvers.pyomo.solver import make_solver  # Pyomo is an extra
 
         return make_solver(self.solver)
 
-    def _trainers(self, sample: Sample, X: Any, offset: float, unit: float) -> tuple[Trainer, Trainer]:
+    def _trainers(self, sample: ScaledRows, X: Any, offset: float, unit: float) -> tuple[Trainer, Trainer]:
         """How to get surrogates for validation, and the one to invert: a fitted regressor as it stands."""
         if isinstance(self.surrogate, str):
             trainers: dict[str, Trainer] = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.ranking.inversion import PENALTY, Pairs
-from interplay.engines.ranking.radial import RadialSurrogate
+from interplay.engines.ranking.surrogates.radial import RadialSurrogate
 
 _SCRIPT = """{definitions}
 
@@ -41,7 +41,7 @@ def pair_data(pairs: Pairs, index: int, start: Floats) -> dict[str, Any]:
 def pyomo_script(surrogate: RadialSurrogate, pairs: Pairs, index: int, alpha: float) -> str:
     """The model of pair `index`, which starts at its origin."""
     return _SCRIPT.format(
-        definitions=files(__package__).joinpath("pyomo_model.py").read_text(encoding="utf-8"),
+        definitions=files(__package__).joinpath("solvers", "pyomo", "model.py").read_text(encoding="utf-8"),
         surrogate=pformat(model_data(surrogate, alpha), width=110, compact=True),
         pair=pformat(pair_data(pairs, index, pairs.origins[index]), width=110, compact=True),
     )

@@ -31,7 +31,7 @@ _MIN_SAMPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class ScaledRows:
     """The rows that a ranker learns from, in random order."""
 
     rows: Ints
@@ -42,20 +42,20 @@ class Sample:
     table: pd.DataFrame
     """The same rows as the user gave them, unless X is sparse."""
 
-    def subset(self, which: Ints, y: Floats) -> "Sample":
-        return Sample(self.rows[which], self.X[which], y, self.axes, self.table.iloc[which])
+    def subset(self, which: Ints, y: Floats) -> "ScaledRows":
+        return ScaledRows(self.rows[which], self.X[which], y, self.axes, self.table.iloc[which])
 
 
-def _scale(X: Any, y: Floats, rows: Ints, robust: bool, exact: bool, sparse: bool) -> Sample:
+def _scale(X: Any, y: Floats, rows: Ints, robust: bool, exact: bool, sparse: bool) -> ScaledRows:
     """As many of the rows as memory allows. With `sparse`, the zeros of a large table take none."""
     n_cells = len(rows) * X.shape[1]
     matrix = if_sparse(X, rows) if sparse and n_cells > _MAX_CELLS else None
     rows = rows[: max(_MIN_SAMPLE, len(rows) * _MAX_CELLS // (n_cells if matrix is None else matrix.nnz + 1))]
     if matrix is not None:
         cube, axes = encode_sparse(matrix[: len(rows)])
-        return Sample(rows, cube, y[rows], axes, pd.DataFrame(index=rows))
+        return ScaledRows(rows, cube, y[rows], axes, pd.DataFrame(index=rows))
     scaled, axes = encode(table := take_rows(X, rows), y[rows], robust, exact)
-    return Sample(rows, scaled, y[rows], axes, table)
+    return ScaledRows(rows, scaled, y[rows], axes, table)
 
 
 class Ranker(Drawable, SelectorMixin, BaseEstimator):
@@ -90,7 +90,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         frame = pd.DataFrame(columns | self._details() | {"selected": self.support_})
         return frame.sort_values("rank", ignore_index=True)
 
-    def _score(self, sample: Sample) -> Floats:
+    def _score(self, sample: ScaledRows) -> Floats:
         raise NotImplementedError
 
     def _details(self) -> dict[str, Floats]:
@@ -112,7 +112,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
     def _sample(
         self, X: Any, y: Any, rng: np.random.Generator, max_rows: int = 10_000, robust: bool = False,
         exact: bool = False, sparse: bool = False,
-    ) -> Sample:  # fmt: skip
+    ) -> ScaledRows:  # fmt: skip
         """Check the data and the selection's settings, and scale at most `max_rows` random rows."""
         checked = check_features(X)
         y = check_target(y, checked.shape[0])
@@ -131,7 +131,9 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         named = [self.always_keep] if isinstance(self.always_keep, str | int) else self.always_keep
         return sorted({self._index(feature) for feature in (() if named is None else named)})
 
-    def _rank(self, sample: Sample, scores: Floats, ties: Any = 0, threshold: float | None = None) -> None:
+    def _rank(
+        self, sample: ScaledRows, scores: Floats, ties: Any = 0, threshold: float | None = None
+    ) -> None:
         """Order by score, then by `ties`. "auto" keeps scores above the threshold, by default their mean."""
         constant = np.array([axis.is_constant for axis in sample.axes])
         self.scores_ = np.where(constant, min(scores.min(), 0), scores)

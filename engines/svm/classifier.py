@@ -18,7 +18,7 @@ from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
 from interplay.engines.data.labels import find_marks, is_unlabeled
-from interplay.engines.svm.kernels import Rows
+from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, plain
 
 POSITIVE = Interval(Real, 0, None, closed="neither")

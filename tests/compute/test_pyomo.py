@@ -9,12 +9,13 @@ import pytest
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import make_function
-from interplay.engines.ranking import COBAS, pyomo_solver
+from interplay.engines.ranking import COBAS
 from interplay.engines.ranking.inversion import PENALTY, Pairs, draw_starts, step_cost
-from interplay.engines.ranking.native import NativeSolver
 from interplay.engines.ranking.pyomo_export import pyomo_script
-from interplay.engines.ranking.pyomo_solver import make_solver
-from interplay.engines.ranking.radial import RadialSurrogate
+from interplay.engines.ranking.solvers.native import NativeSolver
+from interplay.engines.ranking.solvers.pyomo import solver as pyomo_solver
+from interplay.engines.ranking.solvers.pyomo.solver import make_solver
+from interplay.engines.ranking.surrogates.radial import RadialSurrogate
 
 ALPHA = 5.0
 X, y = make_function("f5", 100, 8, 0.1, 0)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import henon_series, lagged_table, make_function
 from interplay.engines.ranking import Pearson, RReliefF, mse_curves, selection_index
-from interplay.engines.ranking.rivals import RIVALS
+from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 
 def test_rrelieff_is_the_published_algorithm():

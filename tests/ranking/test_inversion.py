@@ -10,13 +10,13 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.svm import SVR
 
-from interplay.engines.ranking.additive import Additive
-from interplay.engines.ranking.gaussian_process import evidence, fit_gaussian_process
 from interplay.engines.ranking.inversion import Inverter, Pairs, draw_starts, invert, step_cost
-from interplay.engines.ranking.native import NativeSolver
-from interplay.engines.ranking.radial import RadialSurrogate
-from interplay.engines.ranking.rounds import single_round
-from interplay.engines.ranking.surrogates import fit_rbfn, fit_svr
+from interplay.engines.ranking.knock_out.rounds import single_round
+from interplay.engines.ranking.solvers.native import NativeSolver
+from interplay.engines.ranking.surrogates.additive import Additive
+from interplay.engines.ranking.surrogates.gaussian_process import evidence, fit_gaussian_process
+from interplay.engines.ranking.surrogates.radial import RadialSurrogate
+from interplay.engines.ranking.surrogates.thesis import fit_rbfn, fit_svr
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels, load_classification
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LabeledKFold, LagrangeanS3VM, S3VMLight
-from interplay.engines.svm.kernels import fit_kernel
+from interplay.engines.svm.solvers.kernels import fit_kernel
 
 X, CODES = make_blobs([40, 20], centers=[[0, 0], [8, 0]], random_state=0)
 HIDDEN = hide_labels(CODES, 12)

@@ -22,8 +22,8 @@ from interplay.engines.data.regression import FUNCTIONS, diabetes, henon_series,
 from interplay.engines.data.table import Table
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.ranking import COBAS, iter_mse_curves
-from interplay.engines.ranking.curves import MIN_CURVE_ROWS
-from interplay.engines.ranking.rivals import make_rivals
+from interplay.engines.ranking.evaluation.curves import MIN_CURVE_ROWS
+from interplay.engines.ranking.evaluation.rivals import make_rivals
 
 _MAX_CELLS = 5_000_000
 _CURVE_ROWS = 500

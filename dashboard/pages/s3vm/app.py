@@ -20,7 +20,7 @@ from interplay.engines.data.classification import CLASSIFICATION_SETS, GENERATOR
 from interplay.engines.data.preparing import PreparedTable
 from interplay.engines.data.table import Table
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LagrangeanS3VM, S3VMLight
-from interplay.engines.svm.base import BaseS3VM
+from interplay.engines.svm.s3vm.base import BaseS3VM
 
 OWN = "Your table"
 METHODS: dict[str, tuple[str, Callable[..., BaseS3VM]]] = {

@@ -17,10 +17,10 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import hide_labels
 from interplay.engines.data.labels import find_marks
 from interplay.engines.data.writing import table_bytes
-from interplay.engines.svm.base import sample_rows
 from interplay.engines.svm.classifier import users_mistakes
-from interplay.engines.svm.diagnostics import Plane
-from interplay.engines.svm.kernels import Expansion, Rows
+from interplay.engines.svm.s3vm.base import sample_rows
+from interplay.engines.svm.s3vm.diagnostics import Plane
+from interplay.engines.svm.solvers.kernels import Expansion, Rows
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 HALF_SIZE = (1.5, 1.0)

@@ -23,9 +23,9 @@ from interplay.dashboard.pages.s3vm.board import Dataset, lay_out
 from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, Filmstrip, Picture, colour_of
 from interplay.dashboard.pages.s3vm.scene import RATIOS, Scene, Step, iter_ratings, iter_scenes
 from interplay.engines.core.runs import drain
-from interplay.engines.svm.base import BaseS3VM
-from interplay.engines.svm.labelling import dual_function
-from interplay.engines.svm.problem import Iterate
+from interplay.engines.svm.s3vm.base import BaseS3VM
+from interplay.engines.svm.s3vm.labelling import dual_function
+from interplay.engines.svm.s3vm.problem import S3VMIterate
 
 _NO_CURVE = (
     "This curve needs two classes,\ntwo labels of each to test on,\nand a method other than branch and bound."
@@ -75,7 +75,7 @@ class DualChart:
         self._note = _note(plot)
         add_legend(plot, {"L(λ)": dual, "iterates, each with its cut": iterates})
 
-    def show(self, iterate: Iterate | None) -> None:
+    def show(self, iterate: S3VMIterate | None) -> None:
         self._note.text = "" if iterate else "The Lagrangean methods draw here\nwhen they label the rows."
         if iterate is None or iterate.ranked_values is None:
             self._dual.data, self._iterates.data = {"x": [], "y": []}, {"x": [], "y": [], "text": []}
@@ -145,7 +145,7 @@ def steps_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
     return for_a_cell(chart.figure, 300)
 
 
-def dual_chart(iterate: Iterate) -> figure:
+def dual_chart(iterate: S3VMIterate) -> figure:
     """The dual and the cuts of one of a snapshot's `iterates`, from `labelling="cutting_plane"`."""
     chart = DualChart()
     chart.show(iterate if iterate.cuts else None)

@@ -13,10 +13,10 @@ from interplay.dashboard.pages.s3vm.board import Board
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.svm import BranchAndBoundS3VM
-from interplay.engines.svm.base import BaseS3VM, sample_rows
 from interplay.engines.svm.classifier import decide
-from interplay.engines.svm.diagnostics import estimate_error, hidden_error
-from interplay.engines.svm.problem import Iterate
+from interplay.engines.svm.s3vm.base import BaseS3VM, sample_rows
+from interplay.engines.svm.s3vm.diagnostics import estimate_error, hidden_error
+from interplay.engines.svm.s3vm.problem import S3VMIterate
 from interplay.engines.svm.targets import UNLABELED
 
 RATIOS = np.arange(1, 10) / 10
@@ -63,8 +63,8 @@ class Scene(Snapshot):
     film: tuple[Stage, ...]
     """The supervised SVM, then the latest stage of each title."""
     steps: tuple[Step, ...]
-    iterate: Iterate
-    labelling: Iterate | None
+    iterate: S3VMIterate
+    labelling: S3VMIterate | None
     """The latest labelling by cutting plane, but for those that took a single cut."""
     objective: float
     predictions: pd.DataFrame | None = None
@@ -86,7 +86,7 @@ def weight_text(weight: float) -> str:
     return "C* = C" if weight == 1 else f"C* = {weight:.2g} C"
 
 
-def _title(iterate: Iterate) -> str:
+def _title(iterate: S3VMIterate) -> str:
     return _START_TITLES.get(iterate.start, weight_text(iterate.weight) if iterate.weight else "Supervised")
 
 

@@ -16,8 +16,8 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.runs import StopReason
 from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier
-from interplay.engines.svm.kernels import Kernel, Rows, fit_kernel
 from interplay.engines.svm.lecture.snapshots import LectureSnapshot
+from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel
 
 MAX_GRAM_ROWS = 10_000
 WATCHED_ROWS = 300

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.svm.kernels import Expansion, Kernel, Rows, blocks_of
+from interplay.engines.svm.solvers.kernels import Expansion, Kernel, Rows, blocks_of
 
 MAX_FEATURES = 1500
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.runs import Snapshot
-from interplay.engines.svm.kernels import Expansion, Rows
+from interplay.engines.svm.solvers.kernels import Expansion, Rows
 
 
 class Residuals(NamedTuple):

@@ -10,12 +10,12 @@ from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.classifier import POSITIVE
-from interplay.engines.svm.kernels import Expansion, Kernel, Rows
 from interplay.engines.svm.lecture.base import MAX_GRAM_ROWS, WATCHED_ROWS, PairwiseSVM
 from interplay.engines.svm.lecture.features import is_explicit, make_features
 from interplay.engines.svm.lecture.gram_planes import GramProblem, proximal_plane_on_gram, twin_plane_on_gram
 from interplay.engines.svm.lecture.planes import PlaneProblem, newton_plane, proximal_plane, twin_plane
 from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot
+from interplay.engines.svm.solvers.kernels import Expansion, Kernel, Rows
 
 _RIDGES = {"linear": 0.3, "rbf": 0.5}
 _Posed = tuple[Sequence[PlaneProblem | GramProblem], Callable[[Floats], Expansion]]

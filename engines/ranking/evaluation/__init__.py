@@ -1,0 +1,1 @@
+"""The rivals of COBAS, and the measures that compare rankers."""

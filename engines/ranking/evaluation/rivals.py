@@ -1,0 +1,108 @@
+"""The rankers that Table 3.1 sets beside COBAS, and the index (3.15) that judges them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from sklearn.feature_selection import RFE, mutual_info_regression, r_regression
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
+from sklearn.utils import gen_batches
+
+from interplay.engines.core.arrays import Floats
+from interplay.engines.core.settings import POSITIVE, require, whole
+from interplay.engines.ranking.ranker import Ranker, ScaledRows
+
+
+class RReliefF(Ranker):
+    """Robnik-Šikonja and Kononenko's Relief for regression.
+
+    A feature scores if, among near neighbours, it differs where the target differs and agrees where the
+    target agrees. Each of `n_samples` rows meets `n_neighbors` others, the k-th weighted by exp(−(k/σ)²).
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int | str = "auto",
+        *,
+        n_neighbors: int = 70,
+        sigma: float = 20.0,
+        n_samples: int = 1000,
+        always_keep: Sequence[str | int] = (),
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(n_features_to_select, always_keep=always_keep, random_state=random_state)
+        self.n_neighbors = n_neighbors
+        self.sigma = sigma
+        self.n_samples = n_samples
+
+    def _score(self, sample: ScaledRows) -> Floats:
+        require("n_neighbors", self.n_neighbors, whole())
+        require("n_samples", self.n_samples, whole())
+        require("sigma", self.sigma, POSITIVE)
+        X, y = sample.X.copy(), sample.y / (np.ptp(sample.y) or 1)
+        nominal = np.array([axis.is_categorical for axis in sample.axes])
+        for column in np.flatnonzero(nominal):
+            X[:, column] = sample.table.iloc[:, column].factorize()[0]
+        n_samples, n_neighbors = min(self.n_samples, len(y)), min(self.n_neighbors, len(y) - 1)
+        influence = np.exp(-((np.arange(1, n_neighbors + 1) / self.sigma) ** 2))
+        influence /= influence.sum() * n_samples
+        p_target, p_feature, p_both = 0.0, np.zeros(X.shape[1]), np.zeros(X.shape[1])
+        numbers, codes = np.ascontiguousarray(X[:, ~nominal]), X[:, nominal]
+        for rows in gen_batches(n_samples, 50):
+            distances = cdist(numbers[rows], numbers, "cityblock") + (codes[rows, None] != codes).sum(axis=2)
+            np.fill_diagonal(distances[:, rows], np.inf)
+            near = np.argpartition(distances, n_neighbors, axis=1)[:, :n_neighbors]
+            near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
+            # Codes of different categories are at least 1 apart, and numbers at most.
+            features = np.minimum(np.abs(X[near] - X[rows, None]), 1)
+            target = np.abs(y[near] - y[rows, None]) * influence
+            p_target += target.sum()
+            p_feature += np.einsum("k,rkf->f", influence, features)
+            p_both += np.einsum("rk,rkf->f", target, features)
+        return p_both / max(p_target, 1e-12) - (p_feature - p_both) / max(1 - p_target, 1e-12)
+
+
+class MutualInformation(Ranker):
+    """Each feature's mutual information with the target, estimated from nearest neighbours."""
+
+    def _score(self, sample: ScaledRows) -> Floats:
+        return mutual_info_regression(sample.X, sample.y, random_state=self.random_state)
+
+
+class Pearson(Ranker):
+    """The size of each feature's correlation with the target."""
+
+    def _score(self, sample: ScaledRows) -> Floats:
+        return np.abs(r_regression(sample.X, sample.y))
+
+
+class RecursiveElimination(Ranker):
+    """RFE: drop the smallest weight of a linear model, and refit. The score is the rounds survived."""
+
+    def _score(self, sample: ScaledRows) -> Floats:
+        step = max(1, sample.X.shape[1] // 50)
+        order = RFE(Ridge(), n_features_to_select=1, step=step).fit(scale(sample.X), sample.y).ranking_
+        return (order.max() - order).astype(float)
+
+
+RIVALS: dict[str, type[Ranker]] = {
+    "RReliefF": RReliefF,
+    "Mutual info.": MutualInformation,
+    "Pearson": Pearson,
+    "RFE": RecursiveElimination,
+}
+
+
+def make_rivals(seed: int) -> dict[str, Ranker]:
+    return {name: rival(random_state=seed) for name, rival in RIVALS.items()}
+
+
+def selection_index(ranking: ArrayLike, relevant: Sequence[int]) -> float:
+    """The index (3.15) of a `ranking_`: 100 when the `relevant` columns all come before the others."""
+    ranks, n_relevant = np.asarray(ranking), len(relevant)
+    n_found, n_irrelevant = (ranks[list(relevant)] <= n_relevant).sum(), max(len(ranks) - n_relevant, 1)
+    penalty = min(0.5, n_relevant / n_irrelevant) * (n_relevant - n_found) / n_irrelevant
+    return float(100 * (n_found / n_relevant - penalty))

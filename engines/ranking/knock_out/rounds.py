@@ -1,0 +1,181 @@
+"""Who stands in a round of voting, and the pairs that the round solves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.ranking.columns import Cube
+from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
+from interplay.engines.ranking.knock_out.remainder import Remainder
+from interplay.engines.ranking.surrogates.additive import Shapes
+from interplay.engines.ranking.surrogates.gaussian_process import GaussianProcess
+from interplay.engines.ranking.surrogates.radial import polynomials
+from interplay.engines.ranking.surrogates.screening import MAX_COLUMNS
+
+_SIGNIFICANCE = 0.01
+_DEPENDENT = 0.2
+_N_OUTSIDERS = 4
+_HEAT = 2  # among many features of like strength, the leader of a larger heat takes more than its share
+_NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The thesis's single round: every feature stands, and each minimum in X̂ is a vote (3.12)."""
+
+    surrogate: Surrogate
+    unit: float
+    """One unit of this surrogate's output, in standard deviations of the target."""
+    candidates: Ints
+    pairs: Pairs
+    is_last: bool
+
+    def ballots(self, solved: Solved) -> Floats:
+        """(pairs, candidates): what each pair gives to each of them."""
+        return solved.changed[:, :, self.surrogate.columns.searchsorted(self.candidates)].sum(1, dtype=float)
+
+    def scores(self, votes: Floats, errors: Floats) -> Floats:
+        """Rows of scores, lower and upper 95% limits, from the votes a pair and their standard errors."""
+        return np.maximum(votes + np.outer([0, -1.96, 1.96], errors), 0)
+
+    def winners(self, scores: Floats) -> Ints:
+        """The candidates that keep this round's scores and stand no more, best first."""
+        ordered = self.candidates[np.argsort(-scores[self.candidates], kind="stable")]
+        return ordered if self.is_last else ordered[scores[ordered] ** 2 >= scores[ordered[0]] ** 2 / 2]
+
+
+@dataclass(frozen=True, eq=False)
+class KnockOutRound(Round):
+    """Earlier winners are held fixed. The candidates divide the variance `unit`², by one vote a pair."""
+
+    relative_error: float
+    """Of `unit`², which was estimated from a sample of pairs."""
+
+    def ballots(self, solved: Solved) -> Floats:
+        counts = super().ballots(solved)
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    def scores(self, votes: Floats, errors: Floats) -> Floats:
+        return self.unit * np.sqrt(super().scores(votes, np.hypot(errors, votes * self.relative_error)))
+
+
+def _two_rows(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    p = rng.integers(n_rows, size=n_pairs)
+    return p, (p + rng.integers(1, n_rows, size=n_pairs)) % n_rows
+
+
+def single_round(
+    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+) -> Iterator[Round]:
+    """Line 1 of Algorithm 3: from row p to the label of another row q, anywhere in the data's box."""
+    points = X[:, surrogate.columns]
+    p, q = _two_rows(len(y), n_pairs, rng)
+    lower, upper = (np.tile(bound, (n_pairs, 1)) for bound in (points.min(axis=0), points.max(axis=0)))
+    yield Round(surrogate, 1.0, surrogate.columns, Pairs(p, points[p], y[q], lower, upper), is_last=True)
+
+
+def _independent(remainder: Remainder, columns: Ints) -> Ints:
+    """These columns, less any that depends on an earlier one. Changing one of two such columns alone would
+    leave the data, so the later one waits for a round in which the other is held."""
+    spare = remainder.of_columns(columns)
+    shapes = np.hstack([spare, np.abs(spare)])
+    shapes = (shapes - shapes.mean(axis=0)) / (shapes.std(axis=0) + 1e-9)
+    dependence = np.abs(shapes.T @ shapes / len(shapes)).reshape(2, len(columns), 2, -1).max(axis=(0, 2))
+    kept: list[int] = []
+    for i in range(len(columns)):
+        if not (dependence[i, kept] > max(_DEPENDENT, 3.5 / np.sqrt(len(shapes)))).any():
+            kept.append(i)
+    return columns[kept]
+
+
+def _knock_out_round(
+    surrogate: Surrogate, X: Cube, remainder: Remainder, candidates: Ints, is_last: bool, n_pairs: int,
+    rng: np.random.Generator,
+) -> KnockOutRound:  # fmt: skip
+    """Row p is to reach the output that it would have with row q's values of the candidates.
+
+    Only the part of a candidate that the winners do not predict is exchanged, or may move. Pairs are drawn
+    in proportion to their squared gap, so that a share of the votes is a share of the variance.
+    """
+    points = X[:, surrogate.columns]
+    spare = np.zeros(points.shape)
+    spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
+    p, q = _two_rows(len(points), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
+    outputs, targets = (
+        surrogate.predict(x) for x in (points, np.clip(points[p] - spare[p] + spare[q], 0, 1))
+    )
+    gaps = (targets - outputs[p]) ** 2 + _NEGLIGIBLE**2
+    # Away from the data a surrogate can swing more widely than it does on them.
+    unit = max(np.sqrt(min(gaps.mean() / 2, remainder.variance(outputs))), _NEGLIGIBLE)
+    drawn = rng.permutation(np.searchsorted(gaps.cumsum() / gaps.sum(), (np.arange(n_pairs) + 0.5) / n_pairs))
+    rows = p[drawn]
+    origins, spare_here = points[rows], spare[rows]
+    lower = np.clip(origins + (spare.min(axis=0) - spare_here), 0, origins)
+    upper = np.clip(origins + (spare.max(axis=0) - spare_here), origins, 1)
+    pairs = Pairs(rows, origins, targets[drawn] / unit, lower, upper)
+    error = gaps.std() / gaps.mean() / np.sqrt(len(gaps))
+    return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)
+
+
+_LineUp = tuple[Surrogate, Ints, bool]
+"""A round's surrogate, its candidates, and whether it is the last."""
+
+
+def _refitted(process: GaussianProcess, X: Cube, y: Floats, remainder: Remainder) -> Iterator[_LineUp]:
+    """Each round's line-up, with the process refitted to the winners and the candidates.
+
+    Whatever a polynomial fit shows to matter may stand, and in the last round the best of the rest.
+    """
+    useful, pool = process.relies_on(X, y), np.arange(X.shape[1])
+    if len(pool) > MAX_COLUMNS:
+        unexplained = Shapes(X).gains(y - process.predict(X[:, process.columns]))
+        pool = np.union1d(process.columns, np.argsort(-unexplained)[: MAX_COLUMNS // 2])
+    gains, is_last = np.zeros(X.shape[1]), False
+    while not is_last:
+        waiting, gains[waiting], p_values = remainder.queue(pool)
+        eligible = waiting[np.isin(waiting, useful) | (p_values < _SIGNIFICANCE / X.shape[1])]
+        if is_last := not len(eligible):
+            eligible = waiting[:_N_OUTSIDERS]
+        if not len(eligible := eligible[: MAX_COLUMNS - len(remainder.given)]):
+            return
+        candidates = _independent(remainder, eligible)
+        process = process.refit(X, y, np.union1d(remainder.given, candidates).astype(int), gains)
+        yield process, candidates, is_last
+
+
+def _in_heats(process: GaussianProcess, X: Cube, y: Floats, remainder: Remainder) -> Iterator[_LineUp]:
+    """Line-ups for a process with a trend, whose columns may be hundreds: the strongest few at a time."""
+    assert process.trend is not None
+    columns, means = process.relies_on(X, y), polynomials(process.trend, X[:, process.columns]).mean(axis=0)
+    while len(columns := columns[~np.isin(columns, remainder.given)]):
+        if len(waiting := remainder.queue(columns[:_HEAT])[0]):
+            yield process.reduced_to(waiting, means), _independent(remainder, waiting), False
+        else:
+            columns = columns[_HEAT:]
+
+
+def _unchanged(surrogate: Surrogate, remainder: Remainder) -> Iterator[_LineUp]:
+    while len(waiting := remainder.queue(surrogate.columns)[0]):
+        yield surrogate, _independent(remainder, waiting), False
+
+
+def knock_out_rounds(
+    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
+) -> Iterator[Round]:
+    """Rounds without the features in `ranked`, to which the caller adds each round's winners."""
+    if not isinstance(surrogate, GaussianProcess):
+        line_ups = _unchanged(surrogate, remainder := Remainder(X, y))
+    elif surrogate.trend is None:
+        line_ups = _refitted(surrogate, X, y, remainder := Remainder(X, y))
+    else:
+        line_ups = _in_heats(surrogate, X, y, remainder := Remainder(X, y, linear=True))
+    for model, candidates, is_last in line_ups:
+        round_ = _knock_out_round(model, X, remainder, candidates, is_last, n_pairs, rng)
+        if round_.unit > 10 * _NEGLIGIBLE:
+            yield round_
+        else:
+            ranked.extend(candidates.tolist())
+        for column in ranked[len(remainder.given) :]:
+            remainder.add(column)

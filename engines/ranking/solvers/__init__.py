@@ -1,0 +1,1 @@
+"""Local solvers of the inversion problem (3.8)."""

@@ -1,0 +1,1 @@
+"""Semi-supervised SVMs (thesis, chapter 2). Start reading at `algorithm2`."""

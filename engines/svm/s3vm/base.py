@@ -1,0 +1,244 @@
+"""What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
+
+from abc import abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_consistent_length
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.display import Drawable
+from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import require, whole
+from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier, decide, users_mistakes
+from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balances
+from interplay.engines.svm.s3vm.labelling import assign, select
+from interplay.engines.svm.s3vm.problem import (
+    BinaryProblem,
+    S3VMIterate,
+    cross_validate_cost,
+    one_against_rest,
+)
+from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge
+from interplay.engines.svm.solvers.gram import GramSolver
+from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel, spread_out
+from interplay.engines.svm.solvers.large_tables import FeatureSolver
+from interplay.engines.svm.targets import UNLABELED
+
+ANNEALING = (0.1, 0.25, 0.5, 1.0)
+
+
+def _check_annealing(annealing: Sequence[float]) -> None:
+    with users_mistakes():
+        shares = np.asarray(annealing, dtype=float)
+    if shares.ndim != 1 or not len(shares) or shares[-1] != 1 or not all(np.diff(shares, prepend=0) > 0):
+        raise InputError(f"annealing must rise from above 0 to 1, not {annealing!r}.")
+
+
+def sample_rows(codes: Ints, size: int, random_state: Any = 0) -> Ints:
+    """Random rows, among which are the labelled ones, or as many as fill half of them, and each class."""
+    if len(codes) <= size:
+        return np.arange(len(codes))
+    order = check_random_state(random_state).permutation(len(codes))
+    labeled = order[codes[order] != UNLABELED]
+    firsts = labeled[np.unique(codes[labeled], return_index=True)[1]]
+    return np.sort(pd.unique(np.concatenate([firsts, labeled[: size // 2], order]))[: max(size, len(firsts))])
+
+
+def _guess(values: Floats, shares: list[Balance]) -> Ints:
+    """The classes of the unlabelled rows, in the shares that r gives, if it does."""
+    codes = decide(values)
+    if not shares[0].is_given or not len(codes):
+        return codes
+    if values.ndim == 1:
+        return decide(select(values, shares[1].clip(codes.sum(), len(codes))))
+    return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
+
+
+class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
+    """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
+
+    Parameters
+    ----------
+    r : "auto", float, (low, high) or {class: share}
+        The share of `classes_[1]` among the unlabelled rows (2.3). More than two classes need a mapping.
+    unlabeled_weight : float
+        The final C*/C. With 0 this is the supervised SVM.
+    C : float or "cv"
+        "cv" picks from 1, 2, …, 32 by three-fold cross-validation on the labelled rows.
+    kernel : "auto", "rbf" or "linear"
+        "auto" is "rbf", except on wide sparse data of more than `max_gram_rows` rows.
+    gamma : "auto", "1/d" or float
+        "auto" is 2 / the mean squared distance between rows; `LagrangeanS3VM` may raise it for winding gaps.
+    width : float
+        Multiplies the kernel's length scale, so divides γ by its square.
+    scale : "auto" or bool
+        Standardise the columns. "auto" does if their ranges differ widely and `gamma` is "auto".
+    annealing : sequence of float
+        The shares of the final C* that it rises through.
+    max_gram_rows : int
+        Past this, the search runs on a sample of so many rows, and memory stays bounded.
+    unlabeled : object
+        What marks an unlabelled row in y besides NaN, None and empty text; "" says that nothing does.
+        By default a code such as −999 does, and so does −1 where no row is blank.
+
+    Attributes
+    ----------
+    classes_, C_, gamma_, kernel_
+    transduction_ : a label for each training row; those of the unlabelled rows meet a given r exactly
+    unlabeled_ : the mask of the unlabelled training rows
+    shares_ : {class: its share of the unlabelled rows in `transduction_`}
+    decision_values_ : `decision_function` of the training rows
+    objective_ : P of (2.1)
+    """
+
+    drawn_by = "s3vm"
+    _parameter_constraints: dict[str, Any] = {
+        "r": "no_validation",
+        "unlabeled_weight": [Interval(Real, 0, None, closed="left")],
+        "C": [POSITIVE, StrOptions({"cv"})],
+        "kernel": [StrOptions({"auto", "rbf", "linear"})],
+        "gamma": [POSITIVE, StrOptions({"auto", "1/d"})],
+        "width": [POSITIVE],
+        "scale": [bool, StrOptions({"auto"})],
+        "annealing": ["array-like"],
+        "max_gram_rows": [Interval(Integral, 10, 50_000, closed="both")],
+        "unlabeled": "no_validation",
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self, r: Ratio = "auto", *, unlabeled_weight: float = 1.0, C: float | str = 4.0, kernel: str = "auto",
+        gamma: float | str = "auto", width: float = 1.0, scale: bool | str = "auto",
+        annealing: Sequence[float] = ANNEALING, max_gram_rows: int = 4000, unlabeled: object = None,
+        random_state: Any = 0,
+    ) -> None:  # fmt: skip
+        self.r = r
+        self.unlabeled_weight = unlabeled_weight
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.width = width
+        self.scale = scale
+        self.annealing = annealing
+        self.max_gram_rows = max_gram_rows
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    @abstractmethod
+    def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+        """Search for the signs of the unlabelled rows. The last iterate is the answer."""
+
+    def _extend(self, problem: BinaryProblem[FeatureSolver], values: Floats) -> Iterator[S3VMIterate]:
+        """Carry the answer on a sample, as its decision `values` on all rows, over to all rows."""
+        signs = problem.label(values, problem.balance)
+        yield S3VMIterate(
+            "train", 1.0, self.unlabeled_weight, problem.train(signs, self.unlabeled_weight), signs
+        )
+
+    @property
+    def _weights(self) -> list[float]:
+        """The annealing sequence, as values of C*/C."""
+        return [share * self.unlabeled_weight for share in self.annealing]
+
+    def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S3VMSnapshot, None, None]:
+        table, classes, codes, marks = self._check(X, y, self.unlabeled)
+        _check_annealing(self.annealing)
+        r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
+        shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
+        rows = sample_rows(codes, self.max_gram_rows, self.random_state)
+        reach = len(rows) / len(codes)
+        kernel = self._fit_kernel(table, is_large=reach < 1)
+        solver = self._fit_solver(kernel, table[rows] if reach < 1 else table, codes[rows], shares)
+        problems = self._pose(solver, codes[rows], shares)
+        C = problems[0].C
+        for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
+            yield snapshot
+        values = snapshot.values
+        if reach < 1:
+            values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
+            features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
+            guide = snapshot.model.compact()
+            for block in features.fill(table):
+                values[block] = guide(table[block]).reshape(-1, len(problems))
+                progress = reach + (halfway - reach) * block.stop / len(codes)
+                yield replace(snapshot, step="features", progress=progress)
+            if self.unlabeled_weight or (np.delete(codes, rows) != UNLABELED).any():
+                problems, rows = one_against_rest(features, codes, C, shares), np.arange(len(codes))
+                for snapshot in merge(problems, map(self._solve_all, problems, values.T), halfway, 1.0):
+                    yield snapshot
+                values = snapshot.values
+        self.classes_, self._marks, self._model = classes, marks, snapshot.model.compact()
+        self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
+        completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
+        self._pull = np.zeros(len(codes))
+        self._pull[rows] = (
+            np.max([np.abs(iterate.solution.coef) for iterate in snapshot.iterates], axis=0) / C
+        )
+        snapshot = conclude(snapshot, completed[rows])
+        self.objective_ = snapshot.objective
+        yield snapshot
+
+    def _fit_kernel(self, X: Rows, is_large: bool) -> Kernel:
+        kernel = fit_kernel(X, self.kernel, self.gamma, self.width, self.scale)
+        if self.kernel == "auto":
+            return replace(kernel, name="linear" if is_large and kernel.center is None else "rbf")
+        return kernel
+
+    def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GramSolver:
+        return GramSolver(kernel, X)
+
+    def _pose(self, solver: GramSolver, codes: Ints, shares: list[Balance]) -> list[BinaryProblem[Any]]:
+        C = cross_validate_cost(solver, codes) if self.C == "cv" else float(self.C)
+        return one_against_rest(solver, codes, C, shares)
+
+    def _solve(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+        yield S3VMIterate("supervised", 0.0, 0.0, problem.supervised, problem.known)
+        if problem.n_unlabeled and self.unlabeled_weight:
+            yield from self._search(problem)
+
+    def _solve_all(self, problem: BinaryProblem[FeatureSolver], values: Floats) -> Iterator[S3VMIterate]:
+        if problem.n_unlabeled and self.unlabeled_weight:
+            return self._extend(problem, values)
+        return iter([S3VMIterate("supervised", 1.0, 0.0, problem.supervised, problem.known)])
+
+    def _transduce(self, values: Floats, codes: Ints, shares: list[Balance]) -> Ints:
+        """Give every row a class, and return the codes."""
+        self.decision_values_, self.unlabeled_, completed = values, codes == UNLABELED, codes.copy()
+        completed[self.unlabeled_] = guesses = _guess(values[self.unlabeled_], shares)
+        self.transduction_ = self.classes_[completed]
+        found = np.bincount(guesses, minlength=len(self.classes_)) / max(len(guesses), 1)
+        self.shares_ = dict(zip(self.classes_.tolist(), found.tolist(), strict=True))
+        return completed
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        rows = self._validated(X)
+        return self._model(rows)
+
+    def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
+        """Positions of the unlabelled rows of the training table X that are most worth labelling, best first.
+
+        They lie near the boundary and have large multipliers, and no two ask the same question.
+        """
+        require("n_rows", n_rows, whole())
+        table = self._validated(X)
+        check_consistent_length(table, self.unlabeled_)
+        values, rows = self.decision_values_[self.unlabeled_], np.flatnonzero(self.unlabeled_)
+        margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+        rows = rows[np.argsort(margins - self._pull[rows], kind="stable")[: 2 * n_rows]]
+        return rows[spread_out(self._model.kernel, table[rows], n_rows)] if len(rows) else rows
+
+    def prediction_table(self, X: ArrayLike) -> pd.DataFrame:
+        """For each row of the training table X: its class, decision value and rank in `rows_to_label`."""
+        rows, values = self.rows_to_label(X), self.decision_values_
+        table = pd.DataFrame({"predicted": self.transduction_})
+        table["decision value"] = values if values.ndim == 1 else values.max(axis=1)
+        table["label next"] = pd.Series(np.arange(len(rows)) + 1, index=rows, dtype="Int64")
+        return table

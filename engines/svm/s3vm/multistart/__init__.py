@@ -1,0 +1,1 @@
+"""Our default search: Algorithm 2 from several starts, whose answers are blended."""

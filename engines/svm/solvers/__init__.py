@@ -1,0 +1,1 @@
+"""The supervised SVM beneath every method: kernels, SMO on a Gram matrix, and large tables."""

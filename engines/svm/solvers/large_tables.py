@@ -1,0 +1,106 @@
+"""The SVM in bounded memory: dual coordinate descent on explicit features."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import kernel
+from interplay.engines.svm.solvers.gram import Solution
+from interplay.engines.svm.solvers.kernels import Expansion, Rows, blocks_of
+
+_MAX_LANDMARKS = 768
+_FEATURE_BYTES = 1 << 30
+_MAX_PASSES = 10
+
+
+@kernel
+def _descend(
+    entries: Floats, columns: Ints, offsets: Ints, order: Ints, signs: Floats, costs: Floats,
+    coef: Floats, weights: Floats, tolerance: float,
+) -> None:  # fmt: skip
+    """Dual coordinate descent (Hsieh et al.) on CSR rows, which are dense if `columns` is empty.
+
+    The last weight is the bias. Rows that rest on a bound sit out until the others have converged.
+    Where classes overlap the weights keep jittering, so those of the second half of the work are averaged.
+    """
+    n_active, n_visits, budget = order.size, 0, _MAX_PASSES * order.size
+    lag = np.zeros(weights.size)  # the weights minus their average
+    while n_visits < budget:
+        is_full_pass, violation, position = n_active == order.size, 0.0, 0
+        while position < n_active and n_visits < budget:
+            i, n_visits = order[position], n_visits + 1
+            row, row_columns = entries[offsets[i] : offsets[i + 1]], columns[offsets[i] : offsets[i + 1]]
+            value, curvature = weights[-1], 1.0
+            for t in range(row.size):
+                value += row[t] * (weights[row_columns[t]] if columns.size else weights[t])
+                curvature += row[t] * row[t]
+            gap, alpha = 1 - signs[i] * value, signs[i] * coef[i]
+            step = signs[i] * min(max(alpha + gap / curvature, 0.0), costs[i]) - coef[i]
+            if step == 0 and abs(gap) > 0.2:
+                n_active -= 1
+                order[position], order[n_active] = order[n_active], i
+                continue
+            position, violation = position + 1, max(violation, abs(step) * curvature)
+            late_step = step * max(2 * n_visits / budget - 1, 0.0)
+            coef[i], weights[-1], lag[-1] = coef[i] + step, weights[-1] + step, lag[-1] + late_step
+            for t in range(row.size if step else 0):
+                column = row_columns[t] if columns.size else t
+                weights[column] += step * row[t]
+                lag[column] += late_step * row[t]
+        if violation < tolerance:
+            if is_full_pass:
+                return
+            n_active = order.size
+    for t in range(weights.size):
+        weights[t] -= lag[t]
+
+
+class FeatureSolver:
+    """A linear SVM on the rows themselves, or for the RBF kernel on their Nyström features."""
+
+    def __init__(self, X: Rows, guide: Expansion, rng: np.random.RandomState) -> None:
+        """`guide` is a fit to a sample. Its rows become the landmarks, the support vectors first."""
+        kernel = self.kernel = guide.kernel
+        self.rng, self.whitening = rng, None
+        if kernel.name == "linear":
+            self.features = (
+                kernel.prepare(X) if kernel.center is None else np.empty(X.shape, dtype=np.float32)
+            )
+            return
+        by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
+        self.landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]]
+        eigenvalues, eigenvectors = np.linalg.eigh(kernel.gram(self.landmarks).astype(float))
+        kept = eigenvalues > 1e-6 * eigenvalues[-1]
+        self.whitening = (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
+        self.features = np.empty((X.shape[0], kept.sum()), dtype=np.float32)
+
+    def fill(self, X: Rows) -> Iterator[slice]:
+        """Compute the features of X, yielding each block of rows that is ready."""
+        for block in blocks_of(X):
+            if self.whitening is not None:
+                self.features[block] = (
+                    self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening
+                )
+            elif not sparse.issparse(self.features):
+                self.features[block] = self.kernel.prepare(X[block])
+            yield block
+
+    def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
+        features: Rows = self.features
+        coef = np.zeros(len(signs)) if start is None else signs * np.clip(signs * start, 0, costs)
+        weights = np.append(coef.astype(np.float32) @ features, coef.sum())
+        if sparse.issparse(features):
+            layout = features.data, features.indices.astype(np.int32, copy=False), features.indptr.astype(int)
+        else:
+            layout = features.ravel(), np.empty(0, np.int32), np.arange(len(signs) + 1) * features.shape[1]
+        _descend(*layout, self.rng.permutation(np.flatnonzero(costs)), signs, costs, coef, weights, tolerance)
+        return Solution(
+            coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1]
+        )
+
+    def model(self, weights: Floats, bias: Floats) -> Expansion:
+        if self.whitening is None:
+            return Expansion(self.kernel, weights.T.astype(np.float32), np.eye(len(bias)), bias)
+        return Expansion(self.kernel, self.landmarks, self.whitening @ weights, bias)
