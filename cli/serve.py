@@ -2,31 +2,84 @@
 
 import argparse
 import os
+import secrets
 import socket
+import ssl
+from typing import Any
 
+from bokeh.settings import settings
+from panel import config
+from panel.auth import BasicLoginHandler
 from panel.command.serve import Serve
+from tornado.ioloop import PeriodicCallback
+from tornado.process import task_id
 
 from interplay.dashboard.assets import STATIC
+from interplay.dashboard.hosts import Refusal, foreign_names
 from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
 
-_LOCAL_NAMES = ("127.0.0.1", "localhost")
+
+class _Login(BasicLoginHandler):
+    def get(self) -> None:
+        """After a wrong password, Panel comes back here without the link that the visitor followed."""
+        home = f"{self.application.prefix}/app"
+        link = self.get_cookie("next_url", home) if "error" in self.request.arguments else home
+        self.request.arguments.setdefault("next", [link.encode()])
+        super().get()
+
+
+def _check_certificate(file: str, key: str | None, password: str | None) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(file, key, password)
+    except OSError as error:
+        raise InputError(
+            f"--ssl-certfile and --ssl-keyfile must name a certificate and its key, as PEM: {error.strerror}."
+        ) from error
+
+
+class _Serve(Serve):
+    def customize_kwargs(self, args: argparse.Namespace, server_kwargs: dict[str, Any]) -> dict[str, Any]:
+        self._options, self._first_process = args, os.getpid()
+        if not (args.cookie_secret or config.cookie_secret):
+            args.cookie_secret = settings.cookie_secret() or secrets.token_urlsafe(32)
+        kwargs = super().customize_kwargs(args, server_kwargs)
+        if kwargs["auth_provider"].login_handler is BasicLoginHandler:
+            kwargs["extra_patterns"].append((kwargs["auth_provider"].login_url, _Login))
+        self._scheme = "https" if kwargs["ssl_certfile"] else "http"
+        if kwargs["ssl_certfile"]:
+            _check_certificate(kwargs["ssl_certfile"], kwargs["ssl_keyfile"], kwargs["ssl_password"])
+        return kwargs
+
+    def customize_server(self, server: Any) -> Any:
+        """Runs in each process of --num-procs, after the fork, which a thread would not survive."""
+        foreign = foreign_names(server.address, self._options.allow_websocket_origin)
+        server._tornado.add_handlers(foreign.pattern, [(".*", Refusal)])
+        start_warm_up()
+        if task_id() is not None:  # Tornado would leave the forks running when the first process is killed
+            PeriodicCallback(
+                lambda: os.getppid() == self._first_process or server.io_loop.stop(), 500
+            ).start()
+        if not task_id():
+            host = f"[{server.address}]" if ":" in server.address else server.address
+            link = f"{self._scheme}://{host}:{server.port}{server.prefix}/app"
+            print(f"Interplay is at {link} (Ctrl+C stops it)", flush=True)
+        return server
 
 
 def run(arguments: argparse.Namespace) -> None:
     address, port = arguments.address, arguments.port
     try:
-        socket.create_server((address, port)).close()
+        socket.create_server((address, port), family=socket.getaddrinfo(address, None)[0][0]).close()
     except (OSError, OverflowError) as error:
         raise InputError(
             f"Cannot serve on {address}:{port}: {error}. Try another --port or --address."
         ) from None
 
     # Bound to every interface, the server is reached by names that only its owner knows.
-    hosts = ["*"] if address == "0.0.0.0" else [address, *_LOCAL_NAMES]
-    origins = [f"--allow-websocket-origin={host}:{port}" for host in hosts]
+    hosts = ["*"] if address == "0.0.0.0" else [address, "127.0.0.1", "localhost"]
     parser = argparse.ArgumentParser(prog="interplay serve")
-    command = Serve(parser=parser)
+    command = _Serve(parser=parser)
     options = parser.parse_args(
         [
             str(STATIC.with_name("app.py")),
@@ -34,13 +87,14 @@ def run(arguments: argparse.Namespace) -> None:
             f"--port={port}",
             "--log-level=warning",
             "--check-unused-sessions=2000",
-            f"--basic-login-template={STATIC / 'login.html'}",
-            *origins,
+            *(f"--{page}-template={STATIC / 'login.html'}" for page in ("basic-login", "logout", "auth")),
+            *(f"--allow-websocket-origin={host}:{port}" for host in hosts if ":" not in host),
             *arguments.panel_options,
         ]
     )
     if arguments.spark:
         os.environ["INTERPLAY_SPARK"] = arguments.spark
-    start_warm_up()
-    print(f"Interplay is at http://{address}:{port}/app (Ctrl+C stops it)", flush=True)
-    command.invoke(options)
+    try:
+        command.invoke(options)
+    except ValueError as error:  # how Panel and Bokeh refuse an option
+        raise InputError(str(error)) from error

@@ -1,5 +1,6 @@
 """Does ahead of a visitor what they would wait for: compiling or loading kernels, and building figures."""
 
+import os
 import sys
 import threading
 from functools import cache
@@ -54,4 +55,6 @@ def start_warm_up() -> threading.Thread:
     sys.setswitchinterval(0.0005)
     thread = threading.Thread(target=_prepare, name="interplay-warm-up", daemon=True)
     thread.start()
+    if sys.platform != "win32":  # --warm starts this before --num-procs forks, which would copy held locks
+        os.register_at_fork(before=thread.join)
     return thread
