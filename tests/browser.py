@@ -146,5 +146,5 @@ class Visitor:
     def download(self, label):
         self.press("Download")
         with self.page.expect_download() as arrival:
-            self.page.get_by_role("menuitem", name=label).click()
+            self.page.get_by_role("menuitem", name=label).first.click()
         return arrival.value.path().read_bytes()

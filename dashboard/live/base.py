@@ -14,6 +14,8 @@ from interplay.dashboard.live.view import View
 from interplay.engines.core.runs import Snapshot
 
 _FRAME_SETTINGS = ("lesson", "present", "hide")
+Writer = Callable[[Any, str], bytes]
+"""From the snapshot on show, and a file's name, to its bytes."""
 
 
 class LiveApp(pn.viewable.Viewer):
@@ -66,9 +68,20 @@ class LiveApp(pn.viewable.Viewer):
         """Panel objects, such as an upload, that go under the common controls."""
         return ()
 
-    def downloads(self) -> Mapping[str, tuple[str, Callable[[Any], bytes]]]:
-        """By menu label: a file name, and a function from the snapshot on show to the file's bytes."""
+    def downloads(self) -> Mapping[str, tuple[str, Writer]]:
+        """By menu label: a file name, and its writer. Offer a table once, as CSV."""
         return {}
+
+    def files(self) -> dict[str, tuple[str, Writer]]:
+        """The download menu, which has every table as Excel too."""
+        menu = {}
+        for label, (name, write) in self.downloads().items():
+            if name.endswith(".csv"):
+                menu[f"{label} (CSV)"] = name, write
+                menu[f"{label} (Excel)"] = f"{name.removesuffix('.csv')}.xlsx", write
+            else:
+                menu[label] = name, write
+        return menu
 
     @property
     def result(self) -> Any:

@@ -114,8 +114,8 @@ class Presenter:
                 )
                 self.instrument.send_file("interplay-replay.html", content)
             else:
-                name, write = app.downloads()[label]
-                self.instrument.send_file(name, await asyncio.to_thread(write, self._shown))
+                name, write = app.files()[label]
+                self.instrument.send_file(name, await asyncio.to_thread(write, self._shown, name))
         except Exception as error:
             self.refusal = describe(error)
             self.pacer.hurry()
@@ -150,7 +150,7 @@ class Presenter:
         if player.playing and snapshot is self._shown:
             self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
-        self.instrument.downloads = [*self._app.downloads(), REPLAY] if snapshot else []
+        self.instrument.downloads = [*self._app.files(), REPLAY] if snapshot else []
         self._show_status()
         if player.playing and player.behind:
             self.pacer.request()

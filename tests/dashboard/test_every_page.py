@@ -1,7 +1,9 @@
 """What holds for every page."""
 
+import io
 from urllib.parse import parse_qsl
 
+import pandas as pd
 import param
 import pytest
 from playwright.sync_api import expect
@@ -31,6 +33,28 @@ def test_every_number_has_a_limit_and_every_control_has_help(key):
             assert None not in app.param[name].bounds, name
     for name in (*app.common, *app.folded):
         assert app.param[name].doc, name
+
+
+@pytest.mark.parametrize(
+    ("key", "small", "labels"),
+    [
+        ("s3vm", {"n_rows": 20}, ["Table with predictions"]),
+        ("ranking", {"n_rows": 40, "n_pairs": 10, "curves": False}, ["Ranking", "Reduced table"]),
+        ("packing", {"n": 5, "budget": 5}, ["Centres"]),
+        ("svm", {}, ["Points"]),
+    ],
+)
+def test_every_table_is_offered_as_excel_too(key, small, labels):
+    app = PAGES[key].load()(**small)
+    *_, last = app.run()
+
+    def content(label):
+        name, write = app.files()[label]
+        return io.BytesIO(write(last, name))
+
+    for label in labels:
+        sheet = pd.read_excel(content(f"{label} (Excel)"), engine="openpyxl")
+        pd.testing.assert_frame_equal(sheet, pd.read_csv(content(f"{label} (CSV)")), check_dtype=False)
 
 
 @pytest.mark.parametrize("key", PAGES)

@@ -68,7 +68,7 @@ def test_a_frame_with_gaps_is_ranked_and_the_page_says_what_it_did():
     scene = last_scene(app)
     caption = app.make_view().paint(scene).caption
     assert all(words in caption for words in ("3 of 600 rows", "median", "a sample of 500 rows"))
-    reduced = pd.read_csv(io.BytesIO(app.downloads()["Reduced table (CSV)"][1](scene)))
+    reduced = pd.read_csv(io.BytesIO(app.downloads()["Reduced table"][1](scene, "reduced.csv")))
     kept = [*sorted(app.result.to_frame()["feature"][:2]), "price"]
     pd.testing.assert_frame_equal(reduced, frame[kept])
 

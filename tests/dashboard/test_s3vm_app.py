@@ -119,8 +119,8 @@ def test_own_table_is_cross_validated_and_downloaded():
     assert {"Cross-validated error", "Supervised error"} <= {
         k for k, v in reading.figures.items() if "%" in v
     }
-    ((_, write),) = app.downloads().values()
-    table = pd.read_csv(io.BytesIO(write(scene)))
+    ((name, write),) = app.downloads().values()
+    table = pd.read_csv(io.BytesIO(write(scene, name)))
     assert list(table) == [*X, "label", "predicted", "decision value", "label next"]
     assert (table["predicted"] == y[:200]).mean() > 0.88
 

@@ -81,7 +81,7 @@ class WalkApp(LiveApp):
         return WalkView(self)
 
     def downloads(self):
-        return {"Path (bytes)": ("path.bin", lambda snapshot: snapshot.path.tobytes())}
+        return {"Path (bytes)": ("path.bin", lambda snapshot, _name: snapshot.path.tobytes())}
 
 
 if __name__.startswith("bokeh"):

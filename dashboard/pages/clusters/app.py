@@ -226,10 +226,10 @@ class ClusterApp(SearchApp):
             **dict.fromkeys(("sigma", "n_steps", "n_batches", "batch_size"), searching and self.keeps_sample),
         }
 
-    def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
+    def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
         return {
-            "This structure (XYZ)": ("cluster.xyz", lambda scene: _xyz(self.cluster_in(scene))),
-            "The lowest isomers (XYZ)": ("isomers.xyz", lambda scene: _xyz(*scene.isomers)),
+            "This structure (XYZ)": ("cluster.xyz", lambda scene, _name: _xyz(self.cluster_in(scene))),
+            "The lowest isomers (XYZ)": ("isomers.xyz", lambda scene, _name: _xyz(*scene.isomers)),
         }
 
 

@@ -172,13 +172,13 @@ class PackingApp(SearchApp):
             **dict.fromkeys(("step_size", "max_no_improves"), searching and self.method != "threshold"),
         }
 
-    def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
+    def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
         return {
-            "Centres (CSV)": (
+            "Centres": (
                 "packing.csv",
-                lambda scene: table_bytes(self.packing_in(scene).to_frame(), "packing.csv"),
+                lambda scene, name: table_bytes(self.packing_in(scene).to_frame(), name),
             ),
-            "Picture (SVG)": ("packing.svg", lambda scene: self.packing_in(scene).to_svg().encode()),
+            "Picture (SVG)": ("packing.svg", lambda scene, _name: self.packing_in(scene).to_svg().encode()),
         }
 
     def _method(self) -> ThresholdSearch | MBH:

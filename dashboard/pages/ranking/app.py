@@ -153,11 +153,14 @@ class RankingApp(LiveApp, ComputeSettings):
     def extras(self) -> list[Any]:
         return [self._dialog.upload_button(), self._dialog]
 
-    def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
+    def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
         return {
-            "Ranking (CSV)": ("ranking.csv", lambda scene: table_bytes(scene.standings(self.keep))),
-            "Reduced table (CSV)": ("reduced.csv", self._reduced_table),
-            "Pyomo model of one pair": ("pair.py", lambda scene: model_file(scene, self.feature, self.alpha)),
+            "Ranking": ("ranking.csv", lambda scene, name: table_bytes(scene.standings(self.keep), name)),
+            "Reduced table": ("reduced.csv", self._reduced_table),
+            "Pyomo model of one pair": (
+                "pair.py",
+                lambda scene, _: model_file(scene, self.feature, self.alpha),
+            ),
         }
 
     def _dataset(self) -> Dataset:
@@ -196,11 +199,11 @@ class RankingApp(LiveApp, ComputeSettings):
                 )
                 shown_at = time.monotonic()
 
-    def _reduced_table(self, scene: Scene) -> bytes:
+    def _reduced_table(self, scene: Scene, name: str) -> bytes:
         if scene.model is None:
             raise InputError("No feature is selected until the ranking has finished.")
         standings = scene.standings(self.keep)
-        return table_bytes(scene.dataset.reduced(standings["feature"][standings["selected"]].tolist()))
+        return table_bytes(scene.dataset.reduced(standings["feature"][standings["selected"]].tolist()), name)
 
     def _use_table(self, table: Table, prepared: PreparedTable) -> None:
         self._own = table, prepared

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from interplay.dashboard.components.table_dialog import TableDialog
 from interplay.dashboard.lessons.s3vm import LESSONS
 from interplay.dashboard.live.base import LiveApp
-from interplay.dashboard.pages.s3vm.board import MAX_ADDED, PREDICTIONS_FILE, Board, Dataset, lay_out
+from interplay.dashboard.pages.s3vm.board import MAX_ADDED, Board, Dataset, lay_out
 from interplay.dashboard.pages.s3vm.scene import Ratings, Scene, iter_ratings, iter_scenes, side_by_side
 from interplay.dashboard.pages.s3vm.view import S3VMView
 from interplay.engines.core.errors import InputError
@@ -157,8 +157,8 @@ class S3VMApp(LiveApp):
         dialog = TableDialog("classify", self._use_upload, self.refuse)
         return [dialog.upload_button(), dialog]
 
-    def downloads(self) -> dict[str, tuple[str, Callable[[Scene], bytes]]]:
-        return {"Table with predictions (CSV)": (PREDICTIONS_FILE, _predictions_file)}
+    def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
+        return {"Table with predictions": ("predictions.csv", _predictions_file)}
 
     def click(self, board: Board, point: tuple[float, float]) -> None:
         """Change the label of the row at that point of the picture, or add a row where there is none."""
@@ -213,7 +213,7 @@ class S3VMApp(LiveApp):
         self.param.update(added=[], edits=[])
 
 
-def _predictions_file(scene: Scene) -> bytes:
+def _predictions_file(scene: Scene, name: str) -> bytes:
     if scene.predictions is None:
         raise InputError("The predictions come with the last step. Let the run finish.")
-    return scene.board.dataset.with_predictions(scene.predictions, scene.board.codes)
+    return scene.board.dataset.with_predictions(scene.predictions, scene.board.codes, name)

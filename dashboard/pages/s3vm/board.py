@@ -25,7 +25,6 @@ from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 HALF_SIZE = (1.5, 1.0)
 GRID = Grid((0, 0), HALF_SIZE, n_fine=24)
-PREDICTIONS_FILE = "predictions.csv"
 MAX_ADDED = 500
 _MAX_DRAWN = 1500
 _MAX_CLASSES = 30
@@ -68,12 +67,12 @@ class Dataset:
     def names(self, codes: Ints) -> NDArray[Any]:
         return np.array([*self.classes.tolist(), None], dtype=object)[codes]  # UNLABELED is −1
 
-    def with_predictions(self, predictions: pd.DataFrame, codes: Ints) -> bytes:
+    def with_predictions(self, predictions: pd.DataFrame, codes: Ints, name: str) -> bytes:
         table, n_rows = self._original, len(self.codes)
         if table is None:
             table = pd.DataFrame(None if sparse.issparse(self.X) else self.X, range(n_rows), self.columns)
             predictions = predictions.assign(label=self.names(codes))[["label", *predictions]]
-        return table_bytes(table, PREDICTIONS_FILE, predictions[:n_rows], self.positions)
+        return table_bytes(table, name, predictions[:n_rows], self.positions)
 
 
 @dataclass(frozen=True, eq=False)

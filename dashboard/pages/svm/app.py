@@ -150,12 +150,12 @@ class SVMApp(LiveApp):
             "restore": self.points is not None,
         }
 
-    def downloads(self) -> Mapping[str, tuple[str, Callable[[Frame], bytes]]]:
-        def write(frame: Frame) -> bytes:
+    def downloads(self) -> Mapping[str, tuple[str, Callable[[Frame, str], bytes]]]:
+        def write(frame: Frame, name: str) -> bytes:
             table = pd.DataFrame(frame.points, columns=["x1", "x2", "class"])
-            return table_bytes(table.assign(**{"class": table["class"].map({0: "A", 1: "B"})}))
+            return table_bytes(table.assign(**{"class": table["class"].map({0: "A", 1: "B"})}), name)
 
-        return {"Points (CSV)": ("points.csv", write)}
+        return {"Points": ("points.csv", write)}
 
     def _on_example(self, *events: param.parameterized.Event) -> None:
         """Another example replaces the user's points, unless a link brings both."""
