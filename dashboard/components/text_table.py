@@ -13,6 +13,7 @@ class TextTable(JSComponent):
     columns = param.List(item_type=str)
     rows = param.List(doc="A list of strings for each row.")
     note = param.String(doc="A sentence above the table; with no columns, the component is just this text.")
+    prompt = param.String(doc="Follows the note, but not in a replay.")
     selected = param.Integer(-1, doc="The row to highlight.")
     clickable = param.Boolean()
 

@@ -13,7 +13,7 @@ from interplay.dashboard.live.presenter import Presenter
 from interplay.dashboard.live.view import View
 from interplay.engines.core.runs import Snapshot
 
-_FRAME_SETTINGS = ("lesson", "present", "hide")
+_FRAME_SETTINGS = ("lesson", "present", "hide", "upload")
 Writer = Callable[[Any, str], bytes]
 """From the snapshot on show, and a file's name, to its bytes."""
 
@@ -31,6 +31,7 @@ class LiveApp(pn.viewable.Viewer):
     lesson = param.String(doc="The slug of the open lesson.")
     present = param.Boolean(label="Presentation mode", doc="Large type, for a projector.")
     hide = param.String(doc='The names of controls to leave out, with commas between, or "all".')
+    upload = param.String(doc="The name of the user's file that the page holds.")
 
     title: ClassVar[str]
     common: ClassVar[Sequence[str]] = ()
@@ -118,7 +119,7 @@ class LiveApp(pn.viewable.Viewer):
     def set_up(self, lesson: Lesson) -> None:
         """Give every setting the lesson's value, or else its default."""
         defaults = {name: type(self).param[name].default for name in self.setting_names()}
-        kept = {"lesson": lesson.slug, "present": self.present, "hide": self.hide}
+        kept = {"lesson": lesson.slug, "present": self.present, "hide": self.hide, "upload": self.upload}
         self.param.update(defaults | dict(lesson.settings) | kept)
 
     @classmethod

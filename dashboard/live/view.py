@@ -22,6 +22,8 @@ class Reading:
     """Up to six headline numbers, by label."""
     legend: Sequence[Key] = ()
     caption: str = ""
+    prompt: str = ""
+    """What the user can do to the picture. A replay, which has no server to answer, leaves it out."""
 
 
 class View:

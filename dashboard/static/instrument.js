@@ -47,10 +47,10 @@ function readout(model) {
   const legend = h("div", {className: "legend"})
   const key = ({label, colour, shape}) => h("span", {}, h("i", {className: shape, style: `--key: ${colour}`}), label)
   follow(model, "reading", () => {
-    const {verdict: words = "", figures: numbers = [], legend: keys = [], caption = ""} = model.reading
+    const {verdict: words = "", figures: numbers = [], legend: keys = [], caption = "", prompt = ""} = model.reading
     verdict.textContent = verdict.title = words
     figures.replaceChildren(...numbers.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))))
-    legend.replaceChildren(...keys.map(key), h("span", {className: "caption"}, caption))
+    legend.replaceChildren(...keys.map(key), h("span", {className: "caption"}, `${caption} ${prompt}`.trim()))
   })
   return {head: h("header", {}, verdict, figures), legend}
 }

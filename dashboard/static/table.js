@@ -17,7 +17,7 @@ export function render({model}) {
     )
   }
   const note = h("p")
-  follow(model, "note", () => (note.textContent = model.note))
+  follow(model, ["note", "prompt"], () => (note.textContent = `${model.note} ${model.prompt}`.trim()))
   model.on(["columns", "rows", "selected"], draw)
   draw()
   return h("div", {className: "scroll"}, note, table)
