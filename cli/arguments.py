@@ -109,7 +109,12 @@ def _parser() -> argparse.ArgumentParser:
         help="a class's expected share, or an interval LOW:HIGH; may be repeated (default: estimated)",
     )
     s3vm.add_argument("--unlabeled", metavar="MARK", help="the label that means unknown")
-    s3vm.add_argument("--kernel", choices=["rbf", "linear"], default="rbf", help="default rbf")
+    s3vm.add_argument(
+        "--kernel",
+        choices=["auto", "rbf", "linear"],
+        default="auto",
+        help="default auto: rbf, but linear for large sparse tables",
+    )
     _add_output(s3vm, "your table with the predictions", TABLE_FORMATS)
 
     rank = command("rank", "Rank a table's columns by how much they drive a numeric target.")
