@@ -16,6 +16,7 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
 from interplay.engines.core.settings import POSITIVE, require, whole
+from interplay.engines.data.frames import is_numbered
 from interplay.engines.ranking.algorithm3 import RankingSnapshot, Voting, iter_votes
 from interplay.engines.ranking.columns import standardize
 from interplay.engines.ranking.inversion import Solver
@@ -119,7 +120,7 @@ class COBAS(Ranker):
 
     def inversions(self, feature: str | int, limit: int = 10) -> pd.DataFrame:
         """Solved pairs that used a feature: from this `row`, this `change` takes the surrogate's
-        `prediction` to that `target`."""
+        `prediction` to that `target`. `row` is a position; a frame's own label of it is in `index`."""
         check_is_fitted(self)
         return self.reasons_.table(self._index(feature), limit)
 
@@ -147,7 +148,9 @@ class COBAS(Ranker):
         self.held_out_, self.held_out_r2_, self.has_signal_ = held_out, held_out.r2, held_out.has_signal
         self.feasible_share_ = now.n_feasible / max(now.n_solved, 1)
         self.score_intervals_ = now.intervals
-        self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit)
+        has_index = isinstance(X, pd.DataFrame) and not is_numbered(X.index)
+        labels = pd.Series(X.index[sample.rows].to_flat_index(), sample.rows) if has_index else None
+        self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit, labels)
         ties = Shapes(sample.X).gains(target)
         self._rank(
             sample, now.scores, ties, self._noise_level(now.scores, len(target)) if self.knock_out else None

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_object_dtype
 from scipy.sparse import csc_array, issparse, vstack
 from sklearn.utils import check_array, column_or_1d
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.errors import InputError
+from interplay.engines.data.frames import as_numbers, warn_if_misaligned
 
 MIN_ROWS = 10
 _SKEWED = 6.0  # range over interquartile range; a normal sample of 1,000 has about 5
@@ -19,7 +21,9 @@ _FEW_VALUES = 20
 _QUANTILES = np.linspace(0, 1, 41)
 
 
-def check_target(y: Any, n_rows: int) -> Floats:
+def check_target(y: Any, X: Any) -> Floats:
+    n_rows = X.shape[0]
+    warn_if_misaligned(X, y)
     if y is None:
         raise InputError("Ranking requires y to be passed, but the target y is None.")
     if np.iscomplexobj(y := column_or_1d(y, warn=True)):
@@ -67,10 +71,11 @@ def check_features(X: Any) -> Any:
         raise InputError("The table has no feature columns.")
     if all(map(_is_sparse, X.dtypes)) and np.isfinite((matrix := X.sparse.to_coo()).data).all():
         return matrix.tocsr()
-    numbers = X.select_dtypes("floating")
+    numbers, objects = X.select_dtypes("floating"), X.loc[:, X.dtypes.map(is_object_dtype).to_numpy(bool)]
     for what, columns in (
         ("Missing values (NaN)", X.columns[X.isna().any().to_numpy(bool)]),
         ("Infinite values (inf)", numbers.columns[np.isinf(numbers.to_numpy(float, na_value=0)).any(axis=0)]),
+        ("Infinite values (inf)", objects.columns[objects.isin([np.inf, -np.inf]).any().to_numpy(bool)]),
     ):
         if len(columns):
             named = ", ".join(repr(str(name)) for name in columns[:5]) + ", …" * (len(columns) > 5)
@@ -175,6 +180,13 @@ def _encode_numbers(numbers: Floats, robust: bool, exact: bool) -> tuple[Floats,
     return np.interp(numbers, knots, positions), Axis(knots, positions)
 
 
+def _encode_as_given(column: pd.Series, numbers: Floats, robust: bool) -> tuple[Floats, Axis]:
+    """Dates, decimals and the like, which decode to the nearest cell that the column holds."""
+    positions = _encode_numbers(numbers, robust, exact=False)[0]
+    firsts = np.unique(numbers, return_index=True)[1]
+    return positions, Axis(column.to_numpy(object)[firsts], positions[firsts])
+
+
 def _encode_categories(column: pd.Series, y: Floats, exact: bool) -> tuple[Floats, Axis]:
     """Categories in the order of their mean target."""
     try:
@@ -204,16 +216,17 @@ def encode(table: pd.DataFrame, y: Floats, robust: bool, exact: bool) -> tuple[F
 
     With `exact`, categories and numbers of few values decode to just what the table held.
     """
-    is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
-    numbers = iter(table.iloc[:, is_number].to_numpy(float).T)
+    is_plain = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
+    plain = iter(table.iloc[:, is_plain].to_numpy(float).T)  # at once, since there may be thousands
     encoded = []
     for i in range(table.shape[1]):
-        if is_number[i]:
-            encoded.append(_encode_numbers(next(numbers), robust, exact))
-        elif table.dtypes.iloc[i].kind in "mM":
-            encoded.append(_encode_numbers(table.iloc[:, i].astype("int64").to_numpy(float), robust, exact))
-        else:
+        numbers = next(plain) if is_plain[i] else as_numbers(table.iloc[:, i])
+        if numbers is None:
             encoded.append(_encode_categories(table.iloc[:, i], y, exact))
+        elif exact and not is_plain[i]:
+            encoded.append(_encode_as_given(table.iloc[:, i], numbers, robust))
+        else:
+            encoded.append(_encode_numbers(numbers, robust, exact))
     return np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
 
 

@@ -1,6 +1,7 @@
 """What every ranker is: a scikit-learn selector that orders whole columns by a score."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
@@ -15,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
+from interplay.engines.data.frames import with_text_names
 from interplay.engines.ranking.columns import (
     Axis,
     check_features,
@@ -62,6 +64,8 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
     """After `fit`: `scores_` (higher is better), `ranking_` (1 is best) and `n_features_` (how many kept)."""
 
     drawn_by = "ranking"
+    _labels: Sequence[Hashable] = ()
+    """The names of the columns as the frame has them, which need not be text."""
 
     def __init__(
         self,
@@ -78,6 +82,10 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         sample = self._sample(X, y, self._rng())
         self._rank(sample, self._score(replace(sample, y=standardize(sample.y)[0])))
         return self
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns of X."""
+        return super().transform(with_text_names(X) if hasattr(self, "feature_names_in_") else X)
 
     def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
         """One row a feature, best first. `names` are for data that came without any."""
@@ -99,12 +107,20 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
     def _names(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
 
-    def _index(self, feature: str | int) -> int:
-        if isinstance(feature, Integral) and 0 <= int(feature) < self.n_features_in_:
-            return int(feature)
-        if feature not in (names := self._names()):
+    def _index(self, feature: Hashable) -> int:
+        """A column by its name, which may be a number, or else by its position."""
+        names = self._names()
+        if isinstance(feature, bool | np.bool_):
+            raise InputError("Give features by name or by index, not as a mask of True and False.")
+        for known in (self._labels, names):
+            if feature in known:
+                return known.index(feature)
+        if not (isinstance(feature, Integral) and 0 <= (index := int(feature)) < len(names)):
             raise InputError(f"There is no feature {feature!r}; give a column's name, or its index from 0.")
-        return names.index(str(feature))
+        if str(index) in names and names[index] != str(index):
+            mix_up = f'{index} is the index of the column "{names[index]}". For the name, write "{index}".'
+            warnings.warn(mix_up, stacklevel=2)
+        return index
 
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -115,8 +131,10 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
     ) -> ScaledRows:  # fmt: skip
         """Check the data and the selection's settings, and scale at most `max_rows` random rows."""
         checked = check_features(X)
-        y = check_target(y, checked.shape[0])
-        validate_data(self, X if isinstance(X, pd.DataFrame) else checked, skip_check_array=True)
+        y = check_target(y, checked)
+        is_frame = isinstance(X, pd.DataFrame)
+        validate_data(self, with_text_names(X) if is_frame else checked, skip_check_array=True)
+        self._labels = list(X.columns) if is_frame else []
         count, n_features = self.n_features_to_select, self.n_features_in_
         if count != "auto" and not (isinstance(count, Integral) and 1 <= int(count) <= n_features):
             raise InputError(f'n_features_to_select must be "auto" or from 1 to {n_features}, not {count!r}.')
@@ -128,7 +146,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         return sample
 
     def _kept(self) -> list[int]:
-        named = [self.always_keep] if isinstance(self.always_keep, str | int) else self.always_keep
+        named: Any = [self.always_keep] if np.isscalar(self.always_keep) else self.always_keep
         return sorted({self._index(feature) for feature in (() if named is None else named)})
 
     def _rank(

@@ -22,10 +22,13 @@ class Reasons:
     names: Sequence[str]
     offset: float
     unit: float
+    labels: pd.Series | None = None
+    """The index of the user's frame, by position, where it is more than a count."""
 
     def table(self, feature: int, limit: int) -> pd.DataFrame:
         columns = ["row", "prediction", "target", "before", "after", "change"]
-        return pd.DataFrame(islice(self._using(feature), limit), columns=columns)
+        table = pd.DataFrame(islice(self._using(feature), limit), columns=columns)
+        return table if self.labels is None else table.assign(index=table["row"].map(self.labels))
 
     def _using(self, feature: int) -> Iterator[tuple[object, ...]]:
         """The latest blocks first, since the last round in which a feature stood gave it its score;

@@ -17,6 +17,7 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
+from interplay.engines.data.frames import warn_if_misaligned, with_text_names
 from interplay.engines.data.labels import find_marks, is_unlabeled
 from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, plain
@@ -73,6 +74,7 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
 
         predicted, labels = self.predict(X), as_labels(y)
         check_consistent_length(predicted, labels)
+        warn_if_misaligned(X, y)
         labeled = ~is_unlabeled(labels, self._marks)
         if not labeled.any():
             raise InputError("No row has a label to score against. To cross-validate, use LabeledKFold.")
@@ -87,15 +89,17 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
             validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
             if y is None:
                 raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-            X = self._validated(X, reset=True)
-            labels = as_labels(y)
-            check_consistent_length(X, labels)
+            rows, labels = self._validated(X, reset=True), as_labels(y)
+            check_consistent_length(rows, labels)
+            warn_if_misaligned(X, y)
             marks = find_marks(labels, unlabeled)
-            return X, *encode(labels, marks), marks
+            return rows, *encode(labels, marks), marks
 
     def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
         if not reset:
             check_is_fitted(self)
+        if reset or hasattr(self, "feature_names_in_"):
+            X = with_text_names(X)
         with users_mistakes():
             return validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
 

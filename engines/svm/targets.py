@@ -1,5 +1,6 @@
 """The classes of y, and the code of each row."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ def plain(labels: NDArray[Any]) -> NDArray[Any]:
         raise InputError(
             "The labels mix text and numbers. Use one kind, and NaN or None for unlabelled rows."
         )
-    return np.array(labels.tolist())
+    return np.array([float(label) if isinstance(label, Decimal) else label for label in labels])
 
 
 def encode(labels: NDArray[Any], marks: list[Any]) -> tuple[NDArray[Any], Ints]:

@@ -1,8 +1,11 @@
 """The S³VMs as scikit-learn estimators: labels, r, mistakes and awkward tables."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import make_blobs
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -39,6 +42,7 @@ def test_estimator_checks(estimator, check):
         (-1, 1, np.nan, np.array),
         (0, 1, -1, np.array),
         (0, 1, -999, np.array),
+        (Decimal(0), Decimal(1), None, pd.Series),
         *(("a", "b", mark, np.array) for mark in ("-1", "", " ", "nan", "None", "<NA>", -1.0)),
         ("0", "1", "-1", pd.Series),
     ],
@@ -141,3 +145,46 @@ def test_hiding_keeps_each_class_and_earlier_labels(name):
     assert set(few) == {None, *y}
     assert pd.notna(more).sum() == 9
     assert (more == few)[pd.notna(few)].all()
+
+
+@pytest.fixture
+def shuffled():
+    frame = pd.DataFrame(X, columns=[2019, 2020]).assign(y=HIDDEN, truth=CODES).sample(frac=1, random_state=0)
+    return frame[[2019, 2020]], frame["y"], frame["truth"]
+
+
+def test_the_prediction_table_joins_a_shuffled_frame(shuffled):
+    rows, y, truth = shuffled
+    joined = rows.join(LagrangeanS3VM().fit(rows, y).prediction_table(rows))
+    assert joined["predicted"].equals(truth)
+
+
+def test_a_training_row_keeps_its_answer_wherever_it_stands(shuffled):
+    rows, y, _ = shuffled
+    model = LagrangeanS3VM(r=0.6).fit(rows, y)  # a wrong r sets the transduction apart from predict
+    table = model.prediction_table(rows)
+    assert table["predicted"].tolist() == model.transduction_.tolist() != model.predict(rows).tolist()
+    pd.testing.assert_frame_equal(model.prediction_table(rows.sort_index()), table.sort_index())
+    assert model.prediction_table(rows[5:9])["predicted"].equals(table["predicted"][5:9])
+    assert y.sort_index().iloc[model.rows_to_label(rows.sort_index())].isna().all()
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("n_rows", [60, 7])
+def test_new_rows_get_their_own_predictions(container, n_rows):
+    model, new = LagrangeanS3VM().fit(container(X), HIDDEN), container(X[::-1][:n_rows] + 0.01)
+    table = model.prediction_table(new)
+    assert table["predicted"].tolist() == CODES[::-1][:n_rows].tolist()
+    np.testing.assert_allclose(table["decision value"], model.decision_function(new))
+
+
+def test_labels_in_another_order_than_the_rows_are_pointed_out(shuffled):
+    rows, y, _ = shuffled
+    with pytest.warns(UserWarning, match="different orders"):
+        LagrangeanS3VM().fit(rows, y.sort_index())
+
+
+def test_columns_named_by_numbers_may_not_change_places(shuffled):
+    rows, y, _ = shuffled
+    with pytest.raises(InputError, match="same order"):
+        LagrangeanS3VM().fit(rows, y).predict(rows[[2020, 2019]])

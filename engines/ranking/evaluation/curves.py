@@ -17,13 +17,14 @@ from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason, drain
 from interplay.engines.core.settings import require, whole
+from interplay.engines.data.frames import as_numbers
 from interplay.engines.ranking.cobas import COBAS
 from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, standardize, take_rows
 from interplay.engines.ranking.evaluation.rivals import make_rivals
 
 MIN_CURVE_ROWS = 2 * MIN_ROWS
 _TEST_SHARE = 0.3
-_MAX_LEVELS = 30
+_MAX_LEVELS = 100
 _TOLERANCE = 0.01  # SVR's own costs more time than it moves a curve
 
 
@@ -56,11 +57,11 @@ def subset_scorer(
 
     @cache
     def prepared(column: int) -> Floats:
-        values = table.iloc[:, [column]].to_numpy()
-        if values.dtype == object:
-            encoder = OneHotEncoder(handle_unknown="ignore", max_categories=_MAX_LEVELS, sparse_output=False)
-            return encoder.fit(values[train].astype(str)).transform(values.astype(str))
-        return standardize(values.astype(float), train)[0]
+        if (numbers := as_numbers(table.iloc[:, column])) is not None:
+            return standardize(numbers[:, None], train)[0]
+        words = table.iloc[:, [column]].to_numpy(str)
+        encoder = OneHotEncoder(handle_unknown="ignore", max_categories=_MAX_LEVELS, sparse_output=False)
+        return encoder.fit(words[train]).transform(words)
 
     @cache
     def score(columns: frozenset[int]) -> float:
@@ -90,7 +91,7 @@ def iter_mse_curves(
     require("n_splits", n_splits, whole(2))
     require("max_features", max_features, whole())
     X = check_features(X)
-    y = check_target(y, X.shape[0])
+    y = check_target(y, X)
     rows = (np.arange(len(y)) if series else np.random.default_rng(seed).permutation(len(y)))[-max_rows:]
     if len(rows) < MIN_CURVE_ROWS:
         raise InputError(f"MSE curves need at least {MIN_CURVE_ROWS} rows, not {len(rows)}.")

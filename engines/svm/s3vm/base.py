@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_consistent_length
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
@@ -26,6 +25,7 @@ from interplay.engines.svm.s3vm.problem import (
     cross_validate_cost,
     one_against_rest,
 )
+from interplay.engines.svm.s3vm.recognition import find_rows, row_keys
 from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge
 from interplay.engines.svm.solvers.gram import GramSolver
 from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel, spread_out
@@ -178,7 +178,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         self.classes_, self._marks, self._model = classes, marks, snapshot.model.compact()
         self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
-        self._pull = np.zeros(len(codes))
+        self._keys, self._pull = row_keys(table), np.zeros(len(codes))
         self._pull[rows] = (
             np.max([np.abs(iterate.solution.coef) for iterate in snapshot.iterates], axis=0) / C
         )
@@ -223,22 +223,39 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         return self._model(rows)
 
     def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
-        """Positions of the unlabelled rows of the training table X that are most worth labelling, best first.
+        """Positions in X, as `iloc` takes them, of the unlabelled rows most worth labelling, best first.
 
         They lie near the boundary and have large multipliers, and no two ask the same question.
         """
         require("n_rows", n_rows, whole())
         table = self._validated(X)
-        check_consistent_length(table, self.unlabeled_)
-        values, rows = self.decision_values_[self.unlabeled_], np.flatnonzero(self.unlabeled_)
-        margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
-        rows = rows[np.argsort(margins - self._pull[rows], kind="stable")[: 2 * n_rows]]
-        return rows[spread_out(self._model.kernel, table[rows], n_rows)] if len(rows) else rows
+        return self._worth_labelling(table, *self._recall(table), n_rows)
 
     def prediction_table(self, X: ArrayLike) -> pd.DataFrame:
-        """For each row of the training table X: its class, decision value and rank in `rows_to_label`."""
-        rows, values = self.rows_to_label(X), self.decision_values_
-        table = pd.DataFrame({"predicted": self.transduction_})
-        table["decision value"] = values if values.ndim == 1 else values.max(axis=1)
-        table["label next"] = pd.Series(np.arange(len(rows)) + 1, index=rows, dtype="Int64")
-        return table
+        """For each row of X, under X's index: its class, its decision value and its rank in `rows_to_label`.
+
+        A training row has its class from `transduction_`, wherever it stands; a new row from `predict`.
+        """
+        table = self._validated(X)
+        positions, values = self._recall(table)
+        rows = self._worth_labelling(table, positions, values, 10)
+        predicted = np.where(positions < 0, self.classes_[decide(values)], self.transduction_[positions])
+        frame = pd.DataFrame({"predicted": predicted})
+        frame["decision value"] = values if values.ndim == 1 else values.max(axis=1)
+        frame["label next"] = pd.Series(np.arange(len(rows)) + 1, index=rows, dtype="Int64")
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+
+    def _recall(self, table: Rows) -> tuple[Ints, Floats]:
+        """Each row's position among the training rows, or −1 for a new one, and its decision values."""
+        positions = find_rows(row_keys(table), self._keys)
+        values = self.decision_values_[positions]
+        if len(new := np.flatnonzero(positions < 0)):
+            values[new] = self._model(table[new])
+        return positions, values
+
+    def _worth_labelling(self, table: Rows, positions: Ints, values: Floats, n_rows: int) -> Ints:
+        rows = np.flatnonzero((positions < 0) | self.unlabeled_[positions])
+        values, pull = values[rows], np.append(self._pull, 0.0)[positions[rows]]
+        margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+        rows = rows[np.argsort(margins - pull, kind="stable")[: 2 * n_rows]]
+        return rows[spread_out(self._model.kernel, table[rows], n_rows)] if len(rows) else rows
