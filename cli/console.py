@@ -1,12 +1,17 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
 import json
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
+from interplay.cli.signals import finish_undisturbed
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot
+from interplay.engines.data.files import write_file
 
 S = TypeVar("S", bound=Snapshot)
 
@@ -30,10 +35,27 @@ def with_progress(snapshots: Iterable[S]) -> Iterator[S]:
             yield snapshot
 
 
-def report(arguments: Namespace, facts: Mapping[str, Any], lines: Iterable[str]) -> None:
-    if arguments.json:
-        text = json.dumps(facts, default=lambda array: array.tolist())
-    else:
-        text = "\n".join(map(_printable, lines))
-    # On Windows a pipe may lack letters such as ρ.
-    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+def _print(text: str) -> None:
+    try:
+        # On Windows a pipe may lack letters such as ρ.
+        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at the exit
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InputError(f"Cannot print the result: {error.strerror}.") from error
+
+
+def report(
+    arguments: Namespace, facts: Mapping[str, Any], lines: Iterable[str], content: Callable[[], bytes]
+) -> None:
+    """Write the content of --out, and print the result: all of it, if the file cannot be written."""
+    finish_undisturbed()
+    as_json = partial(json.dumps, facts, default=lambda array: array.tolist())
+    if arguments.out:
+        try:
+            write_file(arguments.out, content(), *filter(None, [arguments.file]))
+        except (InputError, OSError) as error:
+            _print(as_json())
+            raise InputError(f"{str(error).rstrip('.')}. The result is printed as JSON instead.") from error
+    _print(as_json() if arguments.json else "\n".join(map(_printable, lines)))

@@ -2,14 +2,14 @@
 
 import atexit
 import gc
-import os
-import sys
+import signal
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from interplay.cli.arguments import parse_arguments
 from interplay.cli.console import remark
+from interplay.cli.signals import ending_gently
 from interplay.engines.core.errors import InputError, SettingError
 
 _OPTIONS = {
@@ -32,7 +32,7 @@ def main(words: Sequence[str] | None = None) -> int:
             # Searching the libraries' objects for garbage, as they load and at the exit, slows a small job.
             gc.set_threshold(100_000)
             atexit.register(gc.freeze)
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), ending_gently():
             warnings.showwarning = lambda message, *_, **__: remark(f"Warning: {message}")
             # Each command loads only its own engine.
             import_module(f"interplay.cli.{arguments.command}").run(arguments)
@@ -41,9 +41,11 @@ def main(words: Sequence[str] | None = None) -> int:
             error = SettingError(_OPTIONS.get(error.setting, error.setting), error.complaint)
         remark(f"interplay: {error}")
         return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as under `| head`; Python flushes once more at the exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt as interruption:
+        return 128 + next(iter(interruption.args), signal.SIGINT)
+    except BrokenPipeError:  # as under `| head`
         return 141
+    except (OSError, MemoryError) as error:  # such as a full disk under a library's own files
+        remark(f"interplay: The system could not go on: {str(error) or 'it is out of memory'}.")
+        return 1
     return 0

@@ -5,9 +5,13 @@ from argparse import Namespace
 from interplay.cli.console import report
 from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
 from interplay.engines import data
-from interplay.engines.data.files import write_file
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import iter_pack_circles
+from interplay.engines.geometry.packing import Packing, iter_pack_circles
+
+
+def _content(packing: Packing, name: str) -> bytes:
+    is_picture = name.lower().endswith(".svg")
+    return packing.to_svg().encode() if is_picture else data.table_bytes(packing.to_frame(), name)
 
 
 def run(arguments: Namespace) -> None:
@@ -16,10 +20,6 @@ def run(arguments: Namespace) -> None:
         iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments))
     )
     packing = result.packing
-    if out := arguments.out:
-        as_svg = out.lower().endswith(".svg")
-        write_file(out, packing.to_svg().encode() if as_svg else data.table_bytes(packing.to_frame(), out))
-
     record = packing_record(arguments.n, arguments.container)
     facts = {
         "n": arguments.n,
@@ -34,6 +34,6 @@ def run(arguments: Namespace) -> None:
         f"{arguments.n} discs in the unit {arguments.container}: radius {result.radius:.12f}",
         f"Density {packing.density:.6f}; contacts {packing.n_contacts}; rattlers {result.rattlers.sum()}.",
     ]
-    report(
-        arguments, facts | search_facts(result, record), lines + search_lines(result, result.radius, record)
-    )
+    facts |= search_facts(result, record)
+    lines += search_lines(result, result.radius, record)
+    report(arguments, facts, lines, lambda: _content(packing, arguments.out))

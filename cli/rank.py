@@ -6,7 +6,6 @@ from argparse import Namespace
 from interplay.cli.console import report, with_progress
 from interplay.cli.tables import load
 from interplay.engines.core.runs import drain
-from interplay.engines.data.files import write_file
 from interplay.engines.data.writing import table_bytes
 
 
@@ -21,8 +20,6 @@ def run(arguments: Namespace) -> None:
     )
     drain(with_progress(model.iter_fit(prepared.features, prepared.target)))
     ranking = model.to_frame(names=prepared.feature_names)
-    if arguments.out:
-        write_file(arguments.out, table_bytes(ranking, arguments.out), arguments.file)
     facts = {
         "target": prepared.target_name,
         "ranking": list(ranking["feature"]),
@@ -37,4 +34,5 @@ def run(arguments: Namespace) -> None:
         f"{'*' if row.selected else ' '} {row.feature}"
         for row in ranking.itertuples()
     ]
-    report(arguments, facts, [model.verdict_, "", "rank  score  interval       column (* suggested)", *rows])
+    lines = [model.verdict_, "", "rank  score  interval       column (* suggested)", *rows]
+    report(arguments, facts, lines, lambda: table_bytes(ranking, arguments.out))

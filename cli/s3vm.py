@@ -10,7 +10,6 @@ from interplay.cli.console import remark, report, with_progress
 from interplay.cli.tables import load
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import drain
-from interplay.engines.data.files import write_file
 from interplay.engines.data.writing import table_bytes
 
 
@@ -45,8 +44,6 @@ def run(arguments: Namespace) -> None:
     if not isinstance(r, str | dict):
         remark(f"Took --ratio as the share of “{model.classes_[1]}”.")
     predictions = model.prediction_table(prepared.features)
-    if arguments.out:
-        write_file(arguments.out, table_bytes(table, arguments.out, predictions), arguments.file)
 
     n_unlabeled = int(model.unlabeled_.sum())
     counts = Counter(predictions["predicted"][model.unlabeled_])
@@ -68,4 +65,4 @@ def run(arguments: Namespace) -> None:
         lines = ["Every row has a label. Leave the unknown ones empty, or name their mark with --unlabeled."]
     if not arguments.out:
         lines.append("Add --out FILE to write your table with the predictions.")
-    report(arguments, facts, lines)
+    report(arguments, facts, lines, lambda: table_bytes(table, arguments.out, predictions))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from interplay.cli.console import with_progress
+from interplay.cli.signals import finish_undisturbed
 from interplay.engines.data.records import Record, standing
 from interplay.engines.geometry.search.driver import SearchState
 
@@ -23,11 +24,12 @@ def search_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def best_reached(states: Iterable[State]) -> State:
-    """The last state. Ctrl+C ends the search and keeps its best so far."""
+    """The last state. Ctrl+C or a kill ends the search and keeps its best so far."""
     last = None
     try:
         for state in with_progress(states):
             last = state
+        finish_undisturbed()
     except KeyboardInterrupt:
         if last is None:
             raise

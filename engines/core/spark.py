@@ -10,6 +10,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from itertools import count, islice
@@ -21,7 +22,7 @@ from interplay.engines.core.extras import from_extra
 from interplay.engines.core.spark_context import active_context, context_for, is_alive
 
 with from_extra("spark"):
-    from py4j.protocol import Py4JJavaError
+    from py4j.protocol import Py4JError, Py4JJavaError
     from pyspark import Broadcast, SparkContext, cloudpickle
 
 _JOBS_IN_FLIGHT = 3
@@ -71,13 +72,24 @@ class Spark:
     def stream(
         self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
     ) -> Generator[Piece, None, None]:
-        sketch = self._live().broadcast(cloudpickle.dumps(partial(task, shared)))
+        try:
+            yield from self._stream(task, shared, items)
+        except Exception:  # each call to a stopped Spark fails in its own way
+            if is_alive(self.context):
+                raise
+            ended = f"The Spark session on {self.context.master} has ended. Start the run again."
+            raise InputError(ended) from None
+
+    def _stream(
+        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
+    ) -> Generator[Piece, None, None]:
+        sketch = self.context.broadcast(cloudpickle.dumps(partial(task, shared)))
         group, waiting, began = f"interplay-{uuid.uuid4()}", iter(items), time.monotonic()
         jobs: deque[Future[list[_Outcome]]] = deque()
         pool = ThreadPoolExecutor(_JOBS_IN_FLIGHT)
         try:
             while True:
-                n_cores, share = self._live().defaultParallelism, self._shares.get(task, 1)
+                n_cores, share = self.context.defaultParallelism, self._shares.get(task, 1)
                 while len(jobs) < _JOBS_IN_FLIGHT and (batch := list(islice(waiting, n_cores * share))):
                     jobs.append(pool.submit(self._run, group, sketch, batch, min(n_cores, len(batch))))
                 if not jobs:
@@ -88,16 +100,12 @@ class Spark:
                 yield from _pieces(outcomes)
         finally:
             if not sys.is_finalizing():  # by then Java is out of reach, and ends by itself
-                # Again and again, since a job that was just being submitted misses the call.
-                while wait(jobs, timeout=0.05).not_done and is_alive(self.context):
-                    self.context.cancelJobGroup(group)
-                pool.shutdown()
-                sketch.destroy()
-
-    def _live(self) -> SparkContext:
-        if not is_alive(self.context):
-            raise InputError(f"The Spark session on {self.context.master} has ended. Start the run again.")
-        return self.context
+                with suppress(Py4JError, ConnectionError):  # a stopped Spark has nothing left to cancel
+                    # Again and again, since a job that was just being submitted misses the call.
+                    while wait(jobs, timeout=0.05).not_done and is_alive(self.context):
+                        self.context.cancelJobGroup(group)
+                    sketch.destroy()
+                pool.shutdown(wait=False)
 
     def _run(self, group: str, sketch: Broadcast, batch: list[Any], n_parts: int) -> list[_Outcome]:
         self.context.setJobGroup(group, "Interplay", interruptOnCancel=True)
@@ -112,6 +120,8 @@ class Spark:
                 break
             if n_waits % _WAITS_A_SECOND:
                 continue
+            if not is_alive(self.context):  # a job that arrives as Spark stops is never answered
+                raise CancelledError
             stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
             if any(stage and stage.numActiveTasks for stage in stages):
                 last_busy = time.monotonic()

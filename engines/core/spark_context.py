@@ -14,7 +14,7 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.core.extras import expose_programs, from_extra
 
 with from_extra("spark"):
-    from py4j.protocol import Py4JJavaError
+    from py4j.protocol import Py4JError, Py4JJavaError
     from pyspark import SparkConf, SparkContext
     from pyspark.errors import PySparkRuntimeError
 
@@ -72,7 +72,10 @@ def context_for(master: str) -> SparkContext:
 
 
 def is_alive(context: SparkContext) -> bool:
-    return context._jsc is not None and not context._jsc.sc().isStopped()
+    try:
+        return (java := context._jsc) is not None and not java.sc().isStopped()
+    except (Py4JError, ConnectionError):  # Java itself is gone
+        return False
 
 
 def _use_this_python(context: SparkContext) -> None:

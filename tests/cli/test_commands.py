@@ -1,4 +1,7 @@
+import errno
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -95,6 +98,54 @@ def test_a_mistake_gives_one_message_and_status_2(interplay, cancer, monkeypatch
     assert (status, out, error.count("interplay: ")) == (2, "", 1)
     assert cause in error.partition("interplay: ")[2]
     assert path.read_bytes() == before
+
+
+KILLED = """
+import os, sys
+from interplay.cli import main, searches
+
+def killed_on_the_way(states):
+    for state in states:
+        yield state
+        if state.n_local_searches >= 20:
+            os.kill(os.getpid(), int(sys.argv[1]))
+
+searches.with_progress = killed_on_the_way
+os.fsync = lambda _file: os.kill(os.getpid(), int(sys.argv[1]))  # and again while it writes
+sys.exit(main.main(sys.argv[2:]))
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_killed_search_keeps_its_best_and_leaves_no_draft(tmp_path, ending):
+    words = ["cluster", "20", "--seconds=600", "--json", f"--out={tmp_path / 'best.xyz'}"]
+    printed = subprocess.check_output([sys.executable, "-c", KILLED, str(ending.value), *words], timeout=300)
+    assert json.loads(printed)["stop_reason"] == "interrupted"
+    assert read(tmp_path / "best.xyz").get_potential_energy() == pytest.approx(json.loads(printed)["energy"])
+    assert [path.name for path in tmp_path.iterdir()] == ["best.xyz"]
+
+
+def disk_is_full(*_arguments):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize(
+    ("words", "key", "length"),
+    [("pack 5 --searches 9", "centers", 5), ("s3vm TABLE --label Diagnosis", "predictions", 569)],
+)
+def test_a_result_that_cannot_be_written_is_printed_whole(interplay, cancer, monkeypatch, words, key, length):
+    monkeypatch.setattr(os, "fsync", disk_is_full)
+    words = (cancer[0] if word == "TABLE" else word for word in words.split())
+    status, out, error = interplay(*words, "--out", cancer[0].with_name("x.xlsx"))
+    assert (status, len(json.loads(out)[key])) == (2, length)
+    assert "x.xlsx: No space left on device" in error
+    assert list(cancer[0].parent.iterdir()) == [cancer[0]]
+
+
+def test_a_full_disk_under_a_library_gives_one_message(interplay, monkeypatch):
+    monkeypatch.setattr("interplay.cli.pack.iter_pack_circles", lambda *_, **__: disk_is_full())
+    status, _, error = interplay("pack", 5)
+    assert (status, error.count("\n"), "No space left" in error) == (1, 1, True)
 
 
 def test_a_mistake_waits_for_no_numerical_library():

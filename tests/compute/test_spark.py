@@ -179,6 +179,21 @@ def test_a_run_that_is_no_longer_wanted_cuts_its_running_job_short(spark, tmp_pa
     assert not ended.exists()
 
 
+def test_a_session_that_is_stopped_in_mid_job_is_named(spark, tmp_path):
+    begun = tmp_path / "begun"
+
+    def dawdle(_shared, _item):
+        begun.touch()
+        yield time.sleep(60)
+
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(list, spark.stream(dawdle, None, itertools.count()))
+        wait_until(begun.exists)
+        spark.context.stop()
+        with pytest.raises(InputError, match="has ended"):
+            run.result(30)
+
+
 def test_a_cluster_that_loses_a_worker_in_mid_job_gives_the_same_ranking(java, tmp_path):
     stuck = tmp_path / "stuck"
 
