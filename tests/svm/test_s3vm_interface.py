@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import make_blobs
+
+
+from sklearn.datasets import make_blobs, make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -188,3 +191,14 @@ def test_columns_named_by_numbers_may_not_change_places(shuffled):
     rows, y, _ = shuffled
     with pytest.raises(InputError, match="same order"):
         LagrangeanS3VM().fit(rows, y).predict(rows[[2020, 2019]])
+
+
+def test_a_fit_keeps_its_history():
+    X, y = make_moons(80, noise=0.05, random_state=0)
+    y, model = np.where(np.arange(80) < 6, y, -1), LagrangeanS3VM.thesis()
+    trained = [snapshot for snapshot in model.iter_fit(X, y) if snapshot.step in ("supervised", "train")]
+    history = model.history_
+    assert [training.objective for training in history.trainings] == [state.objective for state in trained]
+    assert list(history.stages) == ["Supervised", "C* = 0.1 C", "C* = 0.25 C", "C* = 0.5 C", "C* = C"]
+    supervised = LagrangeanS3VM.thesis(unlabeled_weight=0).fit(X, y)
+    np.testing.assert_allclose(history.stages["Supervised"](X), supervised.decision_function(X), atol=1e-6)

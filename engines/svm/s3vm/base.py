@@ -18,6 +18,7 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.core.settings import require, whole
 from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier, decide, users_mistakes
 from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balances
+from interplay.engines.svm.s3vm.history import History
 from interplay.engines.svm.s3vm.labelling import assign, select
 from interplay.engines.svm.s3vm.problem import (
     BinaryProblem,
@@ -97,6 +98,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     shares_ : {class: its share of the unlabelled rows in `transduction_`}
     decision_values_ : `decision_function` of the training rows
     objective_ : P of (2.1)
+    history_ : the objective after each training, and the decision function of each stage, for the charts
     """
 
     drawn_by = "s3vm"
@@ -149,6 +151,14 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         return [share * self.unlabeled_weight for share in self.annealing]
 
     def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S3VMSnapshot, None, None]:
+        history = History()
+        for snapshot in self._steps(X, y):
+            history.record(snapshot)
+            if snapshot.stop_reason:
+                self.history_ = history
+            yield snapshot
+
+    def _steps(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
         table, classes, codes, marks = self._check(X, y, self.unlabeled)
         _check_annealing(self.annealing)
         r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"

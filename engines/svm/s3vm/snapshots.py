@@ -16,7 +16,7 @@ from interplay.engines.svm.solvers.kernels import Expansion
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class S3VMSnapshot(Snapshot):
-    """Its figures are worked out when they are read, since a plain `fit` reads none."""
+    """Its figures are worked out when they are read, since a plain `fit` reads few."""
 
     problems: Sequence[BinaryProblem[Any]]
     iterates: tuple[S3VMIterate, ...]
@@ -46,8 +46,8 @@ class S3VMSnapshot(Snapshot):
     @property
     def n_flipped(self) -> int:
         """How many signs of unlabelled rows differ from the snapshot before."""
-        pairs = zip(self.iterates, self.before, strict=True)
-        return sum(int(np.count_nonzero(new.signs * old.signs < 0)) for new, old in pairs)
+        pairs = ((new.signs, old.signs) for new, old in zip(self.iterates, self.before, strict=True))
+        return sum(int(np.count_nonzero(new * old < 0)) for new, old in pairs if new is not old)
 
 
 def merge(
