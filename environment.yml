@@ -8,6 +8,7 @@ dependencies:
   - ase>=3.24
   - bokeh>=3.9
   - chardet>=7.4
+  - holoviews>=1.23
   - ipopt
   - joblib>=1.4
   - jupyterlab>=4

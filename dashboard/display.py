@@ -31,9 +31,13 @@ def before_cell_reruns(callback: Callable[[], None]) -> None:
         shell.events.register("pre_run_cell", check)
 
 
+def display_chart(chart: Any) -> Any:
+    prepare_notebook()
+    return pn.panel(chart)._repr_mimebundle_()
+
+
 def display_result(result: Drawable) -> Any:
     chart = import_module(f"interplay.dashboard.pages.{result.drawn_by}.charts").draw(result)
     if chart is None:
         return {"text/plain": repr(result)}
-    prepare_notebook()
-    return pn.Column(chart, height=400, sizing_mode="stretch_width", max_width=900)._repr_mimebundle_()
+    return display_chart(chart)

@@ -29,6 +29,7 @@ BLUE, ORANGE, GREEN, PINK = "#1f83c4", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 GREY = "#8b95a3"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
+FONT = "Roboto, system-ui, sans-serif"
 TEXT = {"text_color": "#7f8a99", "text_font_size": "0.92em"}
 """The look of words in a figure."""
 
@@ -37,6 +38,17 @@ _LEGEND_STYLE = """
 .bk-grid { row-gap: 0 !important }
 .bk-label { font: 0.85em var(--font) !important; color: var(--ink) !important }
 """
+LEGEND = {
+    "margin": 0,
+    "padding": 0,
+    "spacing": 10,
+    "glyph_width": 16,
+    "glyph_height": 16,
+    "label_height": 16,
+    "background_fill_color": None,
+    "border_line_color": None,
+    "stylesheets": [_LEGEND_STYLE],
+}
 _AXIS = {
     "axis_label_text_font_style": "normal",
     "axis_line_color": None,
@@ -46,30 +58,27 @@ _AXIS = {
 }
 
 
-def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **options: Any) -> figure:
-    """A figure that fills its card. Without labels it has no axes; with `zoom` it pans and zooms."""
-    plain = not (x_label or y_label)
-    defaults: dict[str, Any] = {
-        "sizing_mode": "stretch_both",
-        "background_fill_color": None,
-        "border_fill_color": None,
-        "outline_line_color": None,
-        "toolbar_location": "right" if zoom else None,
-        "toolbar_inner": True,
-        "tools": [],
-        "stylesheets": [_STYLE],
-    }
-    if plain:
-        defaults |= {"x_axis_type": None, "y_axis_type": None, "min_border": 1}  # Bokeh never clears the edge
-    plot = figure(**defaults | options)
+def dress(plot: figure) -> None:
+    """Make a figure follow the theme."""
+    plot.update(background_fill_color=None, border_fill_color=None, outline_line_color=None)
+    plot.stylesheets = [_STYLE]
     plot.toolbar.update(logo=None, autohide=True, stylesheets=[":host { background: none !important }"])
+    for axis in plot.axis:
+        axis.update(**_AXIS)
+
+
+def make_figure(x_label: str = "", y_label: str = "", *, zoom: bool = False, **options: Any) -> figure:
+    """A main picture, which fills its card. Without labels it has no axes; with `zoom` it pans and zooms."""
+    defaults: dict[str, Any] = {"x_axis_label": x_label or None, "y_axis_label": y_label or None}
+    if not (x_label or y_label):
+        defaults = {"x_axis_type": None, "y_axis_type": None, "min_border": 1}  # Bokeh never clears the edge
+    plot = figure(sizing_mode="stretch_both", tools=[], toolbar_location=None, **defaults | options)
+    dress(plot)
     if zoom:
         wheel = WheelZoomTool(zoom_on_axis=False)
         plot.add_tools(PanTool(), wheel, ResetTool())
+        plot.update(toolbar_location="right", toolbar_inner=True)
         plot.toolbar.active_scroll = wheel
-    for axes, label in ((plot.xaxis, x_label), (plot.yaxis, y_label)):
-        for axis in axes:
-            axis.update(axis_label=label or None, **_AXIS)
     return plot
 
 
@@ -86,9 +95,7 @@ def add_label(plot: figure, **options: Any) -> Label:
 def add_texts(plot: figure, *columns: str, **options: Any) -> ColumnDataSource:
     source = empty_source("x", "y", "text", *columns)
     # Unlike labels, glyphs take no font from the style sheet.
-    plot.text(
-        "x", "y", "text", source=source, text_font=value("Roboto, system-ui, sans-serif"), **TEXT | options
-    )
+    plot.text("x", "y", "text", source=source, text_font=value(FONT), **TEXT | options)
     return source
 
 
@@ -113,21 +120,7 @@ def add_legend(plot: figure, entries: Mapping[str, Any], from_data: bool = False
         items.append(
             LegendItem(label=label, renderers=renderers if from_data else list(map(still, renderers)))
         )
-    legend = Legend(
-        items=items,
-        orientation="horizontal",
-        location="top_right",
-        margin=0,
-        padding=0,
-        spacing=10,
-        glyph_width=16,
-        glyph_height=16,
-        label_height=16,
-        background_fill_color=None,
-        border_line_color=None,
-        stylesheets=[_LEGEND_STYLE],
-        **options,
-    )
+    legend = Legend(items=items, orientation="horizontal", location="top_right", **LEGEND, **options)
     plot.add_layout(legend, "above")
     return legend
 

@@ -64,6 +64,11 @@ class Instrument(JSComponent):
     def active_tabs(self) -> list[str]:
         return [card["active"] for card in self.tabs]
 
+    @property
+    def on_show(self) -> list[Any]:
+        """The contents of the active tabs."""
+        return [tabs[title] for tabs, title in zip(self._panels, self.active_tabs, strict=True)]
+
     def show_tabs(self, titles: Collection[str]) -> None:
         """Bring these tabs forward. A tab's figure goes to the browser when it is first shown."""
         cards = []

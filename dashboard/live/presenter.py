@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
+from interplay.dashboard.components.chart import catch_up
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.pacer import Pacer
@@ -139,6 +140,7 @@ class Presenter:
     def paint(self) -> None:
         player = self._player
         snapshot = player.advance()
+        is_answer = self._stale or self._shown is None  # the user waits for it, so the charts follow later
         if self._stale:
             self._show_controls()
         if snapshot is not None and (self._stale or snapshot is not self._shown):
@@ -147,13 +149,21 @@ class Presenter:
                 self._paint_error = ""
             except Exception as error:
                 self._paint_error = describe(error)
+        charts_behind = is_answer or self._draw_charts()
         if player.playing and snapshot is self._shown:
             self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
         self.instrument.downloads = [*self._app.files(), REPLAY] if snapshot else []
         self._show_status()
-        if player.playing and player.behind:
+        if (player.playing and player.behind) or (charts_behind and snapshot):
             self.pacer.request()
+
+    def _draw_charts(self) -> bool:
+        try:
+            return catch_up(self.instrument.on_show)
+        except Exception as error:
+            self._paint_error = describe(error)
+            return True
 
     def _show_status(self) -> None:
         player, run, snapshot = self._player, self._player.run, self._shown

@@ -74,15 +74,14 @@ def test_own_centres_are_analysed_and_then_improved():
     assert app.result.radius == pytest.approx(1 / 3)
 
 
-def test_charts_draw_the_result():
-    result = pack_circles(30, max_local_searches=400)
-
-    def lengths(chart):
-        return {len(renderer.data_source.data.get("x", ())) for renderer in chart.renderers}
-
-    assert 30 in lengths(packing_chart(result))
-    assert len(result.detail.finished) in lengths(trials_chart(result))
-    assert 30 * len(result.minima[:12]) in lengths(gallery_chart(result))
+def test_charts_draw_the_result_in_its_own_units():
+    result = pack_circles(30, "square", max_local_searches=400)
+    assert packing_chart(result).Points.I.array(["x", "y"]) == pytest.approx(result.centers)
+    radii = [-trial.current.value for trial in result.detail.finished]
+    assert trials_chart(result).Points.Trial["y"] == pytest.approx(radii)
+    gallery = gallery_chart(result).Points.I
+    assert len(gallery) == 30 * len(result.minima[:12])
+    assert gallery.array(["x", "y"])[:30] == pytest.approx(result.centers)
 
 
 def test_controls_change_the_picture_and_downloads_hold_it(visitor):

@@ -1,19 +1,16 @@
 """The packing page's figures, and its words."""
 
-from typing import TYPE_CHECKING, Any
-
-from bokeh.events import Tap
-
+from interplay.dashboard.components.chart import Chart
 from interplay.dashboard.components.packing_svg import CLASS_COLORS
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Key, Reading, View
-from interplay.dashboard.pages.packing.charts import GalleryChart, PackingChart, TrialsChart
+from interplay.dashboard.pages.packing.charts import gallery_chart, gallery_place, trials_chart
+from interplay.dashboard.pages.packing.picture import Picture
 from interplay.dashboard.pages.packing.scene import Scene, packing_of
+from interplay.dashboard.pages.packing.settings import PackingSettings
 from interplay.engines.data.records import packing_record, standing
+from interplay.engines.geometry.packing import Packing
 from interplay.engines.geometry.packing.contacts import FINGERPRINT_FEATURES
-
-if TYPE_CHECKING:
-    from interplay.dashboard.pages.packing.app import PackingApp
 
 # Listed even when absent, so that the legend keeps its height from frame to frame.
 _USUAL = {*FINGERPRINT_FEATURES, "6 contacts", "rattler"}
@@ -21,18 +18,19 @@ _USUAL_CLASSES = {"circle": _USUAL, "square": _USUAL | {"wall + 1", "wall + 4"}}
 
 
 class PackingView(View):
-    def __init__(self, app: "PackingApp") -> None:
+    def __init__(self, app: PackingSettings) -> None:
         self._app = app
-        self._discs, self._trials, self._gallery = PackingChart(), TrialsChart(), GalleryChart()
+        self._discs = Picture(self._on_drop)
+        self._trials = Chart(trials_chart)
+        self._gallery = Chart(gallery_chart, self._on_tap, xaxis=None, yaxis=None, show_legend=False)
         self._fingerprint = TextTable(columns=["Feature", "Value"])
         self._scene: Scene | None = None
+        self._optima: tuple[Packing, ...] = ()
         self.picture = self._discs.figure
         self.panels = [
-            {"Trials": self._trials.figure},
-            {"Distinct optima": self._gallery.figure, "Fingerprint": self._fingerprint},
+            {"Trials": self._trials},
+            {"Distinct optima": self._gallery, "Fingerprint": self._fingerprint},
         ]
-        self._discs.allow_dragging().on_change("data", self._on_drop)
-        self._gallery.figure.on_event(Tap, lambda tap: app.pick(self._gallery.packing_at(tap.x, tap.y)))
 
     def paint(self, snapshot: Scene) -> Reading:
         self._scene, search = snapshot, snapshot.search
@@ -40,7 +38,9 @@ class PackingView(View):
         self._discs.show(packing, snapshot.moving)
         self._discs.graph.visible = self._app.graph
         self._trials.show(search)
-        self._gallery.show([packing_of(search.problem, m) for m in search.lowest] if search else [], packing)
+        self._optima = tuple(packing_of(search.problem, low) for low in search.lowest) if search else ()
+        marked = (place for place, each in enumerate(self._optima) if each.centers is packing.centers)
+        self._gallery.show(self._optima, next(marked, None))
         features = zip(FINGERPRINT_FEATURES, packing.fingerprint.round(2), strict=True)
         self._fingerprint.rows = [[name.capitalize(), f"{value:g}"] for name, value in features]
         record = packing_record(len(packing.centers), packing.container.name)
@@ -71,6 +71,9 @@ class PackingView(View):
             return "Your packing"
         return "This trial" if self._app.show == "trial" else "The best packing found"
 
-    def _on_drop(self, _attribute: str, _old: Any, dropped: dict[str, Any]) -> None:
-        if self._scene and len(dropped["disc"]):
-            self._app.drop(self._scene, int(dropped["disc"][0]), (dropped["x"][0], dropped["y"][0]))
+    def _on_drop(self, disc: int, position: tuple[float, float]) -> None:
+        if self._scene:
+            self._app.drop(self._scene, disc, position)
+
+    def _on_tap(self, x: float, y: float) -> None:
+        self._app.pick(gallery_place(self._optima, x, y))

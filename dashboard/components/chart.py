@@ -1,0 +1,123 @@
+"""HoloViews charts in our look, and one that follows a run on a page."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar
+
+import holoviews as hv
+import holoviews.plotting.bokeh
+import panel as pn
+from bokeh.core.properties import value
+from bokeh.models import DataRange1d, Legend
+
+from interplay.dashboard.components.figures import FONT, LEGEND, TEXT, dress, lighten
+from interplay.dashboard.display import display_chart
+
+LABELS = TEXT | {"text_font": value(FONT)}
+"""The style of `hv.Labels`."""
+TRUE_SHAPE = {"data_aspect": 1, "frame_height": 340}
+"""Options of a chart in which a circle is round. In a card, its first layer sets the view."""
+
+_LOOK = {"show_grid": True, "active_tools": ["pan"], "framewise": True}
+_SIZE = {"width": 620, "height": 360}
+_IN_A_CARD = {"default_tools": [], "active_tools": [], "toolbar": None, "legend_position": "top_right"}
+_REST = 1.0  # after a redraw, as a multiple of its time, for which no session redraws
+
+# For `object`, so that the hook of `hv.extension` comes first if the user calls that.
+hv.Store.set_display_hook("html+js", object, display_chart)
+
+
+def overlay(layers: Iterable[hv.Element], x_label: str, y_label: str, **options: Any) -> hv.Overlay:
+    """One chart, with a key for each labelled layer that has data. The options are HoloViews' own."""
+    labels = {"x": x_label, "y": y_label, "x0": x_label, "y0": y_label}  # a layout links axes by them
+    chart = hv.Overlay([layer.redim.label(**labels) for layer in layers])
+    size, side = ({}, "right") if "data_aspect" in options else (_SIZE, "top")
+    # On the layers, since `*` drops the options of an overlay. Only some kinds of layer place a legend.
+    chart.values()[-1].opts(**_LOOK | size | options, xlabel=x_label, ylabel=y_label, hooks=[_dress])
+    return chart.opts({"Overlay": {"legend_position": side}, "Points": {"legend_position": side}})
+
+
+def _dress(plot: Any, _layer: hv.Element) -> None:
+    figure = plot.state
+    if not plot.drawn:
+        dress(figure)
+        figure.output_backend = "canvas"  # WebGL is slow to start, and draws no faster at our sizes
+        figure.grid.visible = plot.show_grid  # the theme would colour a grid that HoloViews left blank
+        figure.legend and figure.legend.update(**LEGEND)
+    for item in (item for legend in figure.legend for item in legend.items):
+        item.visible = any(len(column) for r in item.renderers for column in r.data_source.data.values())
+
+
+class Chart(pn.viewable.Viewer):
+    """A tab that shows `function(*arguments)`, an `overlay` with the same layers whatever the arguments.
+
+    HoloViews takes 30 ms to update a chart, so `show` only notes the arguments and `catch_up` draws.
+    """
+
+    rest_until: ClassVar[float] = 0.0
+
+    def __init__(
+        self,
+        function: Callable[..., hv.Overlay],
+        on_tap: Callable[[float, float], None] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self._function, self._on_tap, self._options = function, on_tap, _IN_A_CARD | options
+        self._arguments: tuple[Any, ...] = ()
+        self.stale_since: float | None = None
+        self._pipe = hv.streams.Pipe()
+        self._pane = pn.pane.HoloViews(
+            backend="bokeh", linked_axes=False, sizing_mode="stretch_both", margin=0
+        )
+
+    def show(self, *arguments: Any) -> None:
+        """Numbers, texts and tuples are compared by value, and all else by identity."""
+        pairs = zip(arguments, self._arguments, strict=False)
+        same = all(a is b or (isinstance(a, float | int | str | tuple) and a == b) for a, b in pairs)
+        if not (same and self._arguments):
+            self._arguments, self.stale_since = arguments, self.stale_since or time.monotonic()
+
+    def draw(self) -> None:
+        if self.stale_since:
+            self.stale_since = None
+            self._pipe.send(self._arguments)
+            if self._pane.object is None:
+                self._pane.object = hv.DynamicMap(self._chart, streams=[self._pipe], cache_size=1)
+
+    def _chart(self, data: tuple[Any, ...]) -> hv.Overlay:
+        chart = self._function(*data)
+        if "data_aspect" in chart.values()[-1].opts.get("plot").kwargs:  # Bokeh keeps a shape in any box
+            chart.opts(data_aspect=None, apply_ranges=False)
+        return chart.opts(hooks=[self._fill_card], **self._options)
+
+    def _fill_card(self, plot: Any, _chart: hv.Overlay) -> None:
+        figure = plot.state
+        figure.sizing_mode = "stretch_both"
+        if not figure.syncable:  # it has been here before, and was lightened
+            return
+        figure.update(frame_height=None, match_aspect=not plot.apply_ranges)
+        if figure.match_aspect:
+            frame = figure.renderers[:1]
+            figure.x_range, figure.y_range = (DataRange1d(renderers=frame, range_padding=0) for _ in "xy")
+        for axis in figure.axis:
+            axis.ticker.desired_num_ticks = 4
+        # HoloViews would take a legend at the "top" out and put it back at each update.
+        for legend in [each for each in figure.center if isinstance(each, Legend)]:
+            figure.center.remove(legend)
+            figure.add_layout(legend.clone(orientation="horizontal"), "above")
+        if on_tap := self._on_tap:
+            figure.on_event("tap", lambda tap: on_tap(tap.x, tap.y))
+        lighten(figure)
+
+    def __panel__(self) -> pn.pane.HoloViews:
+        return self._pane
+
+
+def catch_up(contents: Iterable[Any]) -> bool:
+    """Redraw the stalest chart among these, unless it is time to rest. Tell whether one is still stale."""
+    stale = [each for each in contents if isinstance(each, Chart) and each.stale_since]
+    if stale and (began := time.monotonic()) >= Chart.rest_until:
+        min(stale, key=lambda chart: chart.stale_since or 0).draw()
+        Chart.rest_until = began + (1 + _REST) * (time.monotonic() - began)
+    return any(chart.stale_since for chart in stale)
