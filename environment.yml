@@ -11,6 +11,7 @@ dependencies:
   - holoviews>=1.23
   - ipopt
   - joblib>=1.4
+  - jupyter_bokeh>=4
   - jupyterlab>=4
   - lazy-loader>=0.4
   - linkify-it-py<3

@@ -1,18 +1,36 @@
 """Showing apps and results in a notebook cell."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import panel as pn
+from bokeh.io import install_notebook_hook
+from bokeh.io.notebook import show_app, show_doc
 
 from interplay.engines.core.display import Drawable
 
+# Panel's loader would keep a Bokeh that lacks Panel, or wait for ever for one that failed to arrive.
+_FORGET_BOKEH = """
+if (window._bokeh_is_initializing === undefined) {
+  Object.assign(window, {Bokeh: undefined, _bokeh_onload_callbacks: undefined, _bokeh_is_loading: 0})
+}
+"""
 
+
+@cache
 def prepare_notebook() -> None:
-    """Load Panel's scripts unless the user has; inline, so that a notebook needs no network."""
-    if not pn.extension._loaded:
-        pn.extension(inline=True)
+    """Put Panel's scripts in the cell's output, so that a notebook needs no network."""
+    from IPython.display import Javascript, display
+
+    display(Javascript(_FORGET_BOKEH))
+    pn.extension(inline=True)
+    before_cell_reruns(prepare_notebook.cache_clear)  # which wipes them from the saved notebook
+
+
+# Once Panel is imported, Bokeh's `output_notebook` asks for a script that no notebook has, and draws nothing.
+install_notebook_hook("jupyter", lambda *_options: prepare_notebook(), show_doc, show_app, overwrite=True)
 
 
 def before_cell_reruns(callback: Callable[[], None]) -> None:

@@ -5,6 +5,7 @@ from zlib import crc32
 
 import panel as pn
 from bokeh.core.templates import get_env
+from panel.io.resources import get_dist_path
 from tornado.websocket import WebSocketClosedError
 
 from interplay.dashboard.assets import read_assets
@@ -35,6 +36,8 @@ def serve(content: pn.viewable.Viewable | None, key: str = "") -> None:
     """Make this the session's page. Without content it is the home page."""
     document = pn.state.curdoc
     document.template, document.template_variables["current"] = _TEMPLATE, key
+    # Panel sets this with the HTML. If that session expires before the scripts arrive, the next uses a CDN.
+    document.template_variables["dist_url"] = get_dist_path(cdn=False)
     document.title = f"{PAGES[key].name} · Interplay" if key in PAGES else "Interplay"
     if content is not None:
         content.server_doc(document, location=False)

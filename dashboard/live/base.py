@@ -108,6 +108,11 @@ class LiveApp(pn.viewable.Viewer):
         if self._presenter:
             self._presenter.repaint()
 
+    def show_tabs(self, titles: Collection[str]) -> None:
+        """Bring these tabs forward."""
+        self.presenter.instrument.show_tabs(titles)
+        self.repaint()
+
     def refuse(self, reason: str) -> None:
         """Show why something that the user did, such as an upload, was not taken. "" clears it."""
         self.presenter.refusal = reason
@@ -146,6 +151,8 @@ class LiveApp(pn.viewable.Viewer):
         self.presenter.pacer.attach()
         if self.player.run is None or self.player.run.stopped:
             self.player.start(paced=True)
+        if not pn.state.curdoc or not pn.state.curdoc.session_context:
+            self.presenter.preview()
         return self.presenter.instrument
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:

@@ -38,6 +38,7 @@ class Instrument(JSComponent):
     downloads = param.List()
     reading = param.Dict({})
     status = param.Dict({})
+    nudges = param.Integer()
     session_id = param.String(doc="Set where the app is a whole served page, and so owns the address.")
     replay_position = param.Integer(None, doc="In an exported file, the frame on show.")
 

@@ -10,11 +10,18 @@ import panel as pn
 
 FRAME_SECONDS = 1 / 15
 _POLL_SECONDS = 0.5
+_NUDGE_SECONDS = 0.4
 
 
 class Pacer:
-    def __init__(self, paint: Callable[[], None]) -> None:
-        self._paint = paint
+    """`nudge` sends the browser anything at all, soon after the last frame.
+
+    Panel can leave a message, such as a frame or a download, in its queue until it sends another.
+    """
+
+    def __init__(self, paint: Callable[[], None], nudge: Callable[[], None]) -> None:
+        self._paint, self._nudge = paint, nudge
+        self._nudge_timer: asyncio.TimerHandle | None = None
         self._document: Any = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -75,10 +82,16 @@ class Pacer:
 
     def _dispatch(self) -> None:
         self._timer, self._browser_busy = None, True
+        self._call(self._frame)
+        if self._nudge_timer:
+            self._nudge_timer.cancel()
+        self._nudge_timer = asyncio.get_running_loop().call_later(_NUDGE_SECONDS, self._call, self._nudge)
+
+    def _call(self, change: Callable[[], None]) -> None:
         if self._document and self._document.session_context:
-            self._document.add_next_tick_callback(self._frame)  # which holds the document's lock
+            self._document.add_next_tick_callback(change)  # which holds the document's lock
         else:
-            self._frame()
+            change()
 
     def _frame(self) -> None:
         self._wanted, self._due = False, time.monotonic() + FRAME_SECONDS

@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 REPLAY = "Replay of this run (HTML)"
 # A quick run ends within this, so a moving slider shows results and not a flicker of starting states.
 _GRACE_SECONDS = 0.008
+_PREVIEW_SECONDS = 2
 
 
 class Presenter:
     def __init__(self, app: "LiveApp") -> None:
         self._app, self._player = app, app.player
         self.view = app.make_view()
-        self.pacer = Pacer(self.paint)
+        self.pacer = Pacer(self.paint, self._nudge)
         self.instrument = Instrument(
             self.view,
             extras=list(app.extras()),
@@ -52,6 +53,17 @@ class Presenter:
     def await_new_run(self) -> None:
         self._stale = True
         self.pacer.hurry(within=_GRACE_SECONDS)
+
+    def preview(self) -> None:
+        """Paint what the run reaches in a moment. That is all that a saved or exported notebook shows."""
+        run = self._player.run
+        assert run is not None
+        run.wait(_PREVIEW_SECONDS)
+        while not run.ended and (not run.history or compiling.is_compiling()):
+            run.wait(_PREVIEW_SECONDS)
+        if self._player.playing:
+            self._player.position = len(run.history) - 1
+        self.paint()
 
     def notify(self) -> None:
         """The run has news. Neither its first picture nor its result is kept waiting."""
@@ -119,7 +131,10 @@ class Presenter:
                 self.instrument.send_file(name, await asyncio.to_thread(write, self._shown, name))
         except Exception as error:
             self.refusal = describe(error)
-            self.pacer.hurry()
+        self.pacer.hurry()
+
+    def _nudge(self) -> None:
+        self.instrument.nudges += 1
 
     def _show_controls(self) -> None:
         app = self._app

@@ -26,6 +26,7 @@ const CONTROL_KINDS = {
     }
     slider.oninput = () => set((number.value = toValue(slider.value)))
     number.onchange = () => set(number.value)
+    number.onkeydown = (event) => event.stopPropagation() // JupyterLab would take Enter for itself
     return [[h("div", {className: "row"}, h("span", {}, spec.label), number), slider], show]
   },
   select(spec, set) {

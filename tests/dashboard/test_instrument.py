@@ -1,5 +1,6 @@
 """The frame that every page shares, in a real browser, on the toy page under `panel serve`."""
 
+import time
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,8 @@ window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); wi
 """
 
 
-def serve_toy(port):
-    return serving_files(Path(__file__).with_name("toy.py"), port=port)
+def serve_toy(port, *options):
+    return serving_files(Path(__file__).with_name("toy.py"), *options, port=port)
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +94,7 @@ def test_a_link_hides_controls_and_presentation_mode_enlarges_the_type(visitor):
 def test_a_download_is_of_the_snapshot_on_show(visitor):
     visitor.open("toy", n_steps=4).wait_for()
     assert visitor.download("Path") == WalkApp(n_steps=4).result.path.tobytes()
+    assert visitor.download("Stranded") == b"late"
 
 
 def test_a_dropped_connection_resumes_the_same_run(visitor):
@@ -111,7 +113,11 @@ def test_a_page_outlives_a_restart_of_the_server(browser):
         visitor = Visitor(browser, f"{address}/toy").open("toy", n_steps=3).wait_for()
         visitor.type("Steps", 7).wait_for().page.wait_for_url("**n_steps=7*")
     expect(visitor.alert).to_contain_text("connection is lost")
-    with serve_toy(port):
+    with serve_toy(port, "--unused-session-lifetime=200", "--check-unused-sessions=100"):
         visitor.page.wait_for_event("load")
         expect(visitor.wait_for().verdict).to_have_text("7 steps")
+        # Nor does it ask a CDN when its session has expired before its scripts arrive.
+        with Visitor(browser, f"{address}/toy") as late:
+            late.page.route("**/panel.min.js*", lambda route: time.sleep(1) or route.continue_())
+            expect(late.open("toy", n_steps=4).wait_for().tab("Position").verdict).to_have_text("4 steps")
     visitor.page.close()

@@ -1,64 +1,145 @@
-"""An app in real JupyterLab, with every outside request refused."""
+"""Notebooks in a real JupyterLab, with every outside request refused."""
 
 import os
+import re
+import shutil
 import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 import nbformat
 import pytest
+from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 from tests.browser import Visitor, serving, wait_until
 
-CELLS = [
-    "from interplay.dashboard import ClusterApp\napps = []",
-    'apps.append(ClusterApp(n=13, method="mbh", budget=10**6))\napps[-1]',
-    'print("States:", *(app.player.state for app in apps))',
-]
+NOTEBOOKS = sorted(Path(__file__).parents[2].glob("notebooks/*.ipynb"))
 LAB = [
     *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
     *("--IdentityProvider.token=test", "--LabApp.news_url=", "--LabApp.extension_manager=readonly"),
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    *("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--expose-app-in-browser"),
 ]
+# A cell should draw if it calls a chart function, or ends with an app or with a result that draws itself.
+DRAWS = re.compile(
+    r"_chart\(|show\(|^(app|model|native|result|cluster|(COBAS|\w+VM)\(.*\)\.fit\(.*\))\Z", re.M
+)
+IS_PAINTED = """canvases => canvases.some(canvas => {
+    const copy = new OffscreenCanvas(64, 64).getContext("2d")
+    if (canvas.width * canvas.height > 10000) copy.drawImage(canvas, 0, 0, 64, 64)
+    return new Set(copy.getImageData(0, 0, 64, 64).data).size > 8
+})"""
+OWN_FIGURE = "own = bokeh.plotting.figure(height=200)\nown.line([1, 2], [1, 2])\nbokeh.io.show(own)"
 
 
-@pytest.fixture
-def lab(browser, tmp_path):
-    cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "lab.ipynb")
-    private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(tmp_path))
-    with (
-        serving(LAB, cwd=tmp_path, env=os.environ | private) as address,
-        Visitor(browser, address, width=1700, height=1400) as visitor,
-    ):
-        visitor.page.goto(f"{address}/lab/tree/lab.ipynb?token=test")
-        expect(visitor.page.get_by_text("| Idle")).to_be_visible()
-        yield visitor
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    settings = folder / "@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    settings.parent.mkdir(parents=True)
+    settings.write_text('{"windowingMode": "none"}')  # else only the cells in view are in the page
+    names = (
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_RUNTIME_DIR",
+        "JUPYTERLAB_SETTINGS_DIR",
+        "JUPYTERLAB_WORKSPACES_DIR",
+    )
+
+    @contextmanager
+    def run_all(name, sources):
+        cells = [nbformat.v4.new_code_cell(source) for source in [*sources, "print('The', 'end')"]]
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / f"{name}.ipynb")
+        with Visitor(browser, address, width=1500, height=1100) as visitor:
+            page, visitor.file = visitor.page, folder / f"{name}.ipynb"
+            page.goto(f"{address}/doc/workspaces/{name}/tree/{name}.ipynb?token=test")
+            expect(page.get_by_text("| Idle")).to_be_attached()
+            command(visitor, "notebook:run-all-cells")
+            expect(page.get_by_text(re.compile("The end|Traceback"))).to_have_text("The end")
+            yield visitor
+            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+
+    with serving(LAB, cwd=folder, env=os.environ | dict.fromkeys(names, str(folder))) as address:
+        yield run_all
 
 
-def run_cell(lab, place):
-    lab.page.locator(".jp-Cell .cm-content").nth(place).click()
-    lab.page.keyboard.press("Control+Enter")
+def command(visitor, name):
+    visitor.page.evaluate("name => { jupyterapp.commands.execute(name) }", name)
 
 
-def test_a_slider_and_the_3d_view_work_and_a_rerun_stops_the_old_run(lab):
-    run_cell(lab, 0)
-    run_cell(lab, 1)
-    expect(lab.page.locator(".figures")).to_contain_text("44.326801")
-    lab.press("Pause").wait_for("paused")
-    front, box = lab.picture(), lab.page.locator(".picture").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    lab.page.mouse.move(x, y)
-    lab.page.mouse.down()
-    lab.page.mouse.move(x + 70, y + 30, steps=3)
-    lab.page.mouse.up()
-    wait_until(lambda: lab.picture() != front)
+def run_cell(visitor, place):
+    visitor.page.locator(".jp-Cell .cm-content").nth(place).click()
+    visitor.page.keyboard.press("Control+Enter")
 
-    lab.slide("Atoms N", 0.2)
-    expect(lab.page.locator(".figures")).not_to_contain_text("44.326801")
-    lab.wait_for("running")
 
-    run_cell(lab, 1)
-    expect(lab.page.locator(".figures")).to_contain_text("44.326801")
-    run_cell(lab, 2)
-    expect(lab.page.locator(".jp-OutputArea-output").last).to_contain_text("States: stopped running")
+def assert_figures(page, sources):
+    for place, source in enumerate(sources):
+        if DRAWS.search(source):
+            cell = page.locator(".jp-CodeCell").nth(place)
+            cell.scroll_into_view_if_needed()
+            wait_until(lambda cell=cell: cell.locator("canvas").evaluate_all(IS_PAINTED))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_stored_without_outputs_and_draws_every_figure(path, lab, missing_tool):
+    if "spark" in path.stem and not shutil.which("java"):
+        missing_tool("install Java 17 or newer")
+    cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    sources = [cell.source for cell in cells]
+    with lab(path.stem, sources) as visitor:
+        assert_figures(visitor.page, sources)
+        expect(visitor.verdict.last).not_to_be_empty()
+
+
+def test_an_app_works_after_a_users_output_notebook_and_a_rerun_stops_the_old_run(lab):
+    sources = [
+        "import bokeh.io, bokeh.plotting\nbokeh.io.output_notebook(bokeh.resources.INLINE)\napps = []",
+        "from interplay.dashboard import ClusterApp",
+        'apps.append(app := ClusterApp(n=13, method="mbh", budget=10**6))\napp',
+        OWN_FIGURE,
+        'print("States:", *(app.player.state for app in apps))',
+    ]
+    with lab("before", sources) as visitor:
+        page, figures = visitor.page, visitor.page.locator(".figures")
+        assert_figures(page, sources)
+        expect(figures).to_contain_text("44.326801")
+        visitor.press("Pause").wait_for("paused")
+        front, box = visitor.picture(), page.locator(".picture").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 70, y + 30, steps=3)
+        page.mouse.up()
+        wait_until(lambda: visitor.picture() != front)
+
+        page.get_by_role("spinbutton", name="Atoms N").click(click_count=3)
+        page.keyboard.type("7\n")
+        expect(figures).to_contain_text("16.505384")
+        visitor.wait_for("running")
+
+        run_cell(visitor, 2)
+        expect(figures).to_contain_text("44.326801")
+        run_cell(visitor, 4)
+        expect(page.get_by_text("States: stopped running")).to_be_visible()
+
+
+def test_output_notebook_after_our_import_draws_and_so_does_the_export(lab, browser):
+    sources = [
+        "from interplay.dashboard import PackingApp",
+        "import bokeh.io, bokeh.plotting\nbokeh.io.output_notebook()",
+        OWN_FIGURE,
+        "app = PackingApp(n=7, budget=20)\napp",
+        "bokeh.io.output_notebook()",
+    ]
+    with lab("after", sources) as visitor:
+        assert_figures(visitor.page, sources)
+        visitor.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    export = visitor.file.with_suffix(".html")
+    offline = dict.fromkeys(("require_js_url", "mathjax_url", "mermaid_js_url"), "")
+    export.write_text(HTMLExporter(**offline).from_filename(visitor.file)[0], encoding="utf-8")
+    with Visitor(browser, "") as reader:
+        reader.page.goto(export.as_uri())
+        assert_figures(reader.page, sources)
+        assert reader.figures()["Radius"] == "0.333333333333"
+        expect(reader.state).not_to_contain_text("tarting")

@@ -1,9 +1,12 @@
 """The smallest live page, a random walk. `panel serve` can serve this file."""
 
+import threading
 import time
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
+import panel as pn
 import param
 from bokeh.models import ColumnDataSource
 
@@ -81,7 +84,20 @@ class WalkApp(LiveApp):
         return WalkView(self)
 
     def downloads(self):
-        return {"Path (bytes)": ("path.bin", lambda snapshot, _name: snapshot.path.tobytes())}
+        return {
+            "Path (bytes)": ("path.bin", lambda snapshot, _name: snapshot.path.tobytes()),
+            "Stranded": ("late.txt", stranded),
+        }
+
+
+def stranded(_snapshot, _name):
+    """Lose a race in Panel: the task that should send the next messages finds its flag cleared, and ends."""
+    queue = pn.io.document
+    queue._WRITE_MSGS.setdefault(pn.state.curdoc, {})
+    lost = mock.patch.object(queue, "_dispatch_write_task")
+    lost.start()
+    threading.Timer(0.2, lost.stop).start()
+    return b"late"
 
 
 if __name__.startswith("bokeh"):
