@@ -1,6 +1,5 @@
 """`interplay rank`."""
 
-import warnings
 from argparse import Namespace
 
 from interplay.cli.console import report, with_progress
@@ -11,10 +10,8 @@ from interplay.engines.data.writing import table_bytes
 
 def run(arguments: Namespace) -> None:
     _, prepared = load(arguments, "rank")
-    # Slow to import, and a mistake should not wait for it.
-    from interplay.engines.ranking import COBAS, NoSignalWarning
+    from interplay.engines.ranking import COBAS  # slow to import, and a mistake should not wait for it
 
-    warnings.simplefilter("ignore", NoSignalWarning)  # the verdict says so
     model = COBAS(
         solver=arguments.solver, n_jobs=arguments.jobs, spark=arguments.spark, random_state=arguments.seed
     )

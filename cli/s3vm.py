@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
 
     n_unlabeled = int(model.unlabeled_.sum())
     counts = Counter(predictions["predicted"][model.unlabeled_])
-    next_rows = (predictions["label next"].dropna().sort_values().index + 1).tolist()
+    next_rows = model.rows_to_label(prepared.features) + 1
     facts = {
         "classes": model.classes_,
         "n_labeled": len(predictions) - n_unlabeled,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
+from numpy.random import RandomState
+
 from interplay.engines.core.errors import SettingError
 
 
@@ -33,6 +35,7 @@ def one_of(*choices: object) -> Rule:
 FINITE = Rule("a finite number", lambda x: isinstance(x, Real) and math.isfinite(x))
 POSITIVE = Rule("a finite number above 0", lambda x: FINITE.accepts(x) and x > 0)
 NONE = one_of(None)
+RANDOM_STATE = whole(0, 2**32 - 1) | NONE | Rule("a RandomState", lambda x: isinstance(x, RandomState))
 
 
 def require(name: str, value: object, rule: Rule) -> None:
@@ -40,14 +43,18 @@ def require(name: str, value: object, rule: Rule) -> None:
         raise SettingError(name, f"must be {rule.wanted}, not {value!r}.")
 
 
-class Checked:
-    """Declares the rules of its settings. A dataclass is checked when it is made, an estimator in `fit`."""
+class HasRules:
+    """Declares the rules of its settings. An estimator checks them in `fit`, as scikit-learn asks."""
 
     rules: ClassVar[dict[str, Rule]]
 
     def check_settings(self) -> None:
         for name, rule in self.rules.items():
             require(name, getattr(self, name), rule)
+
+
+class Checked(HasRules):
+    """A dataclass whose settings are checked when it is made."""
 
     def __post_init__(self) -> None:
         self.check_settings()

@@ -1,8 +1,8 @@
 """COBAS as a scikit-learn selector."""
 
 import warnings
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -15,12 +15,12 @@ from interplay.engines.core.blas import on_one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import StopReason, drain
-from interplay.engines.core.settings import POSITIVE, require, whole
+from interplay.engines.core.settings import POSITIVE, Rule, one_of, whole
 from interplay.engines.data.frames import is_numbered
-from interplay.engines.ranking.algorithm3 import RankingSnapshot, Voting, iter_votes
+from interplay.engines.ranking.algorithm3 import Workers, algorithm3
 from interplay.engines.ranking.columns import standardize
 from interplay.engines.ranking.inversion import Solver
-from interplay.engines.ranking.knock_out.rounds import knock_out_rounds, single_round
+from interplay.engines.ranking.knock_out.rounds import KnockOutRounds
 from interplay.engines.ranking.ranker import Ranker, ScaledRows
 from interplay.engines.ranking.reasons import Reasons
 from interplay.engines.ranking.solvers.native import NativeSolver
@@ -31,6 +31,7 @@ from interplay.engines.ranking.surrogates.gaussian_process import GaussianProces
 from interplay.engines.ranking.surrogates.regressor import Decoder, is_fitted, wrap_regressor
 from interplay.engines.ranking.surrogates.screening import original_rows, tame_outliers
 from interplay.engines.ranking.surrogates.thesis import fit_rbfn, fit_svr
+from interplay.engines.ranking.voting import RankingSnapshot, Rounds
 
 WEAK_FIT = 0.15
 """A held-out R² below which the verdict warns that most of the target is unexplained."""
@@ -43,6 +44,7 @@ class NoSignalWarning(UserWarning):
     """The surrogate predicts unseen rows no better than chance, so the ranking means nothing."""
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class COBAS(Ranker):
     """Rank features by how often they are the few that must change to move a prediction (Algorithm 3).
 
@@ -72,36 +74,26 @@ class COBAS(Ranker):
     verdict_ : all that in a sentence.
     """
 
-    def __init__(
-        self,
-        n_features_to_select: int | str = "auto",
-        *,
-        n_pairs: int = 500,
-        surrogate: Any = "gp",
-        alpha: float = 5.0,
-        epsilon: float = 1e-4,
-        sigma: float = 0.1,
-        n_starts: int = 5,
-        knock_out: bool = True,
-        robust: bool = True,
-        always_keep: Sequence[str | int] = (),
-        solver: str = "native",
-        n_jobs: int | None = 1,
-        spark: bool | str | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(n_features_to_select, always_keep=always_keep, random_state=random_state)
-        self.n_pairs = n_pairs
-        self.surrogate = surrogate
-        self.alpha = alpha
-        self.epsilon = epsilon
-        self.sigma = sigma
-        self.n_starts = n_starts
-        self.knock_out = knock_out
-        self.robust = robust
-        self.solver = solver
-        self.n_jobs = n_jobs
-        self.spark = spark
+    n_pairs: int = 500
+    surrogate: Any = "gp"
+    alpha: float = 5.0
+    epsilon: float = 1e-4
+    sigma: float = 0.1
+    n_starts: int = 5
+    knock_out: bool = True
+    robust: bool = True
+    solver: str = "native"
+    n_jobs: int | None = 1
+    spark: bool | str | None = None
+
+    rules = Ranker.rules | {
+        **dict.fromkeys(("n_pairs", "n_starts"), whole()),
+        **dict.fromkeys(("alpha", "epsilon", "sigma"), POSITIVE),
+        "surrogate": one_of(*_MAX_ROWS) | Rule("a regressor", lambda x: hasattr(x, "predict")),
+        "solver": Rule(
+            "'native', 'pyomo' or a Pyomo solver's name", lambda x: isinstance(x, str) and x != ""
+        ),
+    }
 
     @classmethod
     def thesis(cls, **overrides: Any) -> Self:
@@ -125,7 +117,10 @@ class COBAS(Ranker):
         return self.reasons_.table(self._index(feature), limit)
 
     def _steps(self, X: Any, y: Any) -> Generator[RankingSnapshot, None, None]:
-        voting, rng, built_in = self._voting(), self._rng(), isinstance(self.surrogate, str)
+        self.check_settings()
+        executor = make_executor(self.n_jobs, self.spark)
+        workers = Workers(executor, self._solver(), self.n_starts, self.alpha, self.epsilon)
+        rng, built_in = self._rng(), isinstance(self.surrogate, str)
         max_rows = _MAX_ROWS[self.surrogate] if built_in else _MAX_REGRESSOR_ROWS
         sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in, sparse=built_in)
         yield (now := RankingSnapshot(step="start", progress=0.0, table=np.zeros((self.n_features_in_, 3))))
@@ -143,7 +138,8 @@ class COBAS(Ranker):
             yield (now := replace(now, step="validate", progress=0.1, held_out=held_out))
         surrogate = final(sample.X, target)
         yield (now := replace(now, step="train", progress=0.25))
-        now = yield from iter_votes(surrogate, sample.X, target, voting, rng, now)
+        policy = KnockOutRounds if self.knock_out else Rounds
+        now = yield from algorithm3(policy(surrogate, sample.X, target, self.n_pairs, rng), workers, now)
 
         self.held_out_, self.held_out_r2_, self.has_signal_ = held_out, held_out.r2, held_out.has_signal
         self.feasible_share_ = now.n_feasible / max(now.n_solved, 1)
@@ -151,27 +147,10 @@ class COBAS(Ranker):
         has_index = isinstance(X, pd.DataFrame) and not is_numbered(X.index)
         labels = pd.Series(X.index[sample.rows].to_flat_index(), sample.rows) if has_index else None
         self.reasons_ = Reasons(now.examples, sample.rows, sample.axes, self._names(), offset, unit, labels)
-        ties = Shapes(sample.X).gains(target)
-        self._rank(
-            sample, now.scores, ties, self._noise_level(now.scores, len(target)) if self.knock_out else None
-        )
+        threshold = self._noise_level(now.scores, len(target)) if self.knock_out else None
+        self._rank(sample, now.scores, Shapes(sample.X).gains(target), threshold)
         self.verdict_ = self._verdict()
         yield replace(now, step="done", progress=1.0, stop_reason=StopReason.FINISHED)
-
-    def _voting(self) -> Voting:
-        for name in ("n_pairs", "n_starts"):
-            require(name, getattr(self, name), whole())
-        for name in ("alpha", "epsilon", "sigma"):
-            require(name, getattr(self, name), POSITIVE)
-        if not (
-            self.surrogate in _MAX_ROWS
-            if isinstance(self.surrogate, str)
-            else hasattr(self.surrogate, "predict")
-        ):
-            raise InputError(f'surrogate must be "gp", "rbfn", "svr" or a regressor, not {self.surrogate!r}.')
-        rounds = knock_out_rounds if self.knock_out else single_round
-        solver, executor = self._solver(), make_executor(self.n_jobs, self.spark)
-        return Voting(rounds, solver, executor, self.n_pairs, self.n_starts, self.alpha, self.epsilon)
 
     def _solver(self) -> Solver:
         if self.solver == "native":

@@ -1,6 +1,5 @@
-"""Problem (3.8) for a block of pairs, what a solver of it must do, and the votes (3.9)–(3.12)."""
+"""Problem (3.8) for a block of pairs, what a solver of it must do, and the sets X̄ and X̂ of its minima."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, Self
 
@@ -107,31 +106,28 @@ class Inverter:
     alpha: float
     epsilon: float
 
+    def minima(self, pairs: Pairs, starts: Floats) -> Floats:
+        """Aiming half of ε short is still quasi-feasible, and lets a wide tolerance spare a feature."""
+        gaps, slack = pairs.targets - self.surrogate.predict(pairs.origins), self.epsilon / 2
+        aimed = replace(pairs, targets=pairs.targets - np.clip(gaps, -slack, slack))
+        return self.solver.solve(self.surrogate, aimed, starts, self.alpha)
 
-def _votes(moves: Floats, quasi_feasible: Bools) -> Bools:
-    """Which of the moves, (features, starts, pairs), are changes made by a member of X̂ (3.10)."""
-    changed = np.abs(moves) > CHANGED
-    zero_norms = np.where(quasi_feasible, changed.sum(axis=0), np.inf)
-    sparsest = quasi_feasible & (zero_norms == zero_norms.min(axis=0))
-    for start in range(1, len(sparsest)):  # X̂ is a set: a minimum counts once, however many starts find it
-        same = (np.abs(moves[:, :start] - moves[:, start, None]) < _SAME_MINIMUM).all(axis=0)
-        sparsest[start] &= ~(same & sparsest[:start]).any(axis=0)
-    return changed & sparsest
+    def misses(self, pairs: Pairs, ends: Floats) -> Floats:
+        """(pairs, starts): by how much each minimum misses its target."""
+        origins, targets = (np.repeat(each, ends.shape[1], axis=0) for each in (pairs.origins, pairs.targets))
+        return self.surrogate.miss(origins, ends.reshape(origins.shape), targets).reshape(len(pairs), -1)
 
 
-def invert(inverter: Inverter, block: tuple[Pairs, Floats]) -> Iterator[Solved]:
-    """Lines 3–7 of Algorithm 3 for a block of pairs and their starts: the task that executors run."""
-    pairs, starts = block
-    # Aiming half of ε short is still quasi-feasible, and lets a wide tolerance spare a feature.
-    gaps, slack = pairs.targets - inverter.surrogate.predict(pairs.origins), inverter.epsilon / 2
-    aimed = replace(pairs, targets=pairs.targets - np.clip(gaps, -slack, slack))
-    ends = inverter.solver.solve(inverter.surrogate, aimed, starts, inverter.alpha)
-    origins, targets = (np.repeat(each, ends.shape[1], axis=0) for each in (pairs.origins, pairs.targets))
-    miss = inverter.surrogate.miss(origins, ends.reshape(origins.shape), targets)
-    quasi_feasible = miss.reshape(len(pairs), -1) <= inverter.epsilon
+def sparsest_changes(pairs: Pairs, ends: Floats, quasi_feasible: Bools) -> Bools:
+    """(pairs, starts, features): the changes made by the quasi-feasible minima that change the fewest."""
     free = np.flatnonzero((pairs.upper > pairs.lower).any(axis=0))
     # As (features, starts, pairs), since NumPy is slow along a short last axis.
     moves = ((ends[:, :, free] - pairs.origins[:, None, free]) / pairs.widths[:, None, free]).T.copy()
-    changed = np.zeros(ends.shape, bool)
-    changed[:, :, free] = _votes(moves, quasi_feasible.T).T
-    yield Solved(pairs, ends, changed, quasi_feasible.max(axis=1))
+    moved, changed = np.abs(moves) > CHANGED, np.zeros(ends.shape, bool)
+    zero_norms = np.where(quasi_feasible.T, moved.sum(axis=0), np.inf)
+    sparsest = quasi_feasible.T & (zero_norms == zero_norms.min(axis=0))
+    for start in range(1, len(sparsest)):  # X̂ is a set: a minimum counts once, however many starts find it
+        same = (np.abs(moves[:, :start] - moves[:, start, None]) < _SAME_MINIMUM).all(axis=0)
+        sparsest[start] &= ~(same & sparsest[:start]).any(axis=0)
+    changed[:, :, free] = (moved & sparsest).T
+    return changed

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import RANDOM_STATE, HasRules, one_of, require, whole
 from interplay.engines.data.frames import with_text_names
 from interplay.engines.ranking.columns import (
     Axis,
@@ -60,25 +61,22 @@ def _scale(X: Any, y: Floats, rows: Ints, robust: bool, exact: bool, sparse: boo
     return ScaledRows(rows, scaled, y[rows], axes, table)
 
 
-class Ranker(Drawable, SelectorMixin, BaseEstimator):
+@dataclass(eq=False, repr=False)
+class Ranker(Drawable, HasRules, SelectorMixin, BaseEstimator):
     """After `fit`: `scores_` (higher is better), `ranking_` (1 is best) and `n_features_` (how many kept)."""
 
-    drawn_by = "ranking"
-    _labels: Sequence[Hashable] = ()
+    n_features_to_select: int | str = "auto"
+    _: KW_ONLY
+    always_keep: Sequence[str | int] = ()
+    random_state: Any = 0
+    _labels: Sequence[Hashable] = field(default=(), init=False)
     """The names of the columns as the frame has them, which need not be text."""
 
-    def __init__(
-        self,
-        n_features_to_select: int | str = "auto",
-        *,
-        always_keep: Sequence[str | int] = (),
-        random_state: Any = 0,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.always_keep = always_keep
-        self.random_state = random_state
+    drawn_by = "ranking"
+    rules = {"random_state": RANDOM_STATE}
 
     def fit(self, X: Any, y: Any) -> Self:
+        self.check_settings()
         sample = self._sample(X, y, self._rng())
         self._rank(sample, self._score(replace(sample, y=standardize(sample.y)[0])))
         return self
@@ -90,11 +88,8 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
     def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
         """One row a feature, best first. `names` are for data that came without any."""
         check_is_fitted(self)
-        columns = {
-            "rank": self.ranking_,
-            "feature": self._names() if names is None else names,
-            "score": self.scores_,
-        }
+        features = self._names() if names is None else names
+        columns = {"rank": self.ranking_, "feature": features, "score": self.scores_}
         frame = pd.DataFrame(columns | self._details() | {"selected": self.support_})
         return frame.sort_values("rank", ignore_index=True)
 
@@ -136,8 +131,7 @@ class Ranker(Drawable, SelectorMixin, BaseEstimator):
         validate_data(self, with_text_names(X) if is_frame else checked, skip_check_array=True)
         self._labels = list(X.columns) if is_frame else []
         count, n_features = self.n_features_to_select, self.n_features_in_
-        if count != "auto" and not (isinstance(count, Integral) and 1 <= int(count) <= n_features):
-            raise InputError(f'n_features_to_select must be "auto" or from 1 to {n_features}, not {count!r}.')
+        require("n_features_to_select", count, one_of("auto") | whole(1, n_features))
         if len(self._kept()) > (n_features if count == "auto" else int(count)):
             raise InputError(f"always_keep names more features than n_features_to_select = {count} allows.")
         sample = _scale(checked, y, rng.permutation(len(y))[:max_rows], robust, exact, sparse)

@@ -10,7 +10,7 @@ import pandas as pd
 from interplay.engines.core.arrays import Ints
 from interplay.engines.ranking.columns import Axis
 from interplay.engines.ranking.inversion import Solved
-from interplay.engines.ranking.knock_out.rounds import Round
+from interplay.engines.ranking.voting import Round
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,26 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, validate_parameter_constraints
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
+from interplay.engines.core.settings import HasRules
 from interplay.engines.data.frames import warn_if_misaligned, with_text_names
 from interplay.engines.data.labels import find_marks, is_unlabeled
 from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, plain
 
-POSITIVE = Interval(Real, 0, None, closed="neither")
 S = TypeVar("S", bound=Snapshot)
 
 
@@ -40,12 +38,11 @@ def users_mistakes() -> Iterator[None]:
         raise InputError(str(error).split("\n")[0] if "contains NaN" in str(error) else str(error)) from error
 
 
-class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
+class StreamingClassifier(HasRules, ClassifierMixin, BaseEstimator, ABC, Generic[S]):
     """A classifier that fits as a stream of snapshots, on labels that may have gaps."""
 
     classes_: NDArray[Any]
     _marks: list[Any]
-    _parameter_constraints: dict[str, Any]
 
     @abstractmethod
     def _stream(self, X: ArrayLike, y: ArrayLike) -> Generator[S, None, None]:
@@ -85,8 +82,8 @@ class StreamingClassifier(ClassifierMixin, BaseEstimator, ABC, Generic[S]):
         self, X: ArrayLike, y: ArrayLike, unlabeled: object
     ) -> tuple[Rows, NDArray[Any], Ints, list[Any]]:
         """The rows, the classes, each row's class code, and what marks an unlabelled row."""
+        self.check_settings()
         with users_mistakes():
-            validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
             if y is None:
                 raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
             rows, labels = self._validated(X, reset=True), as_labels(y)

@@ -1,6 +1,7 @@
 """Cross-validation that respects unlabelled rows."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,15 @@ from interplay.engines.data.labels import find_marks
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 
+@dataclass(eq=False, repr=False)
 class LabeledKFold(BaseCrossValidator):
     """Stratified folds of the labelled rows. Unlabelled rows are in every training set and no test set."""
 
-    def __init__(
-        self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None, unlabeled: object = None
-    ) -> None:
-        self.n_splits = n_splits
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.unlabeled = unlabeled
+    n_splits: int = 5
+    _: KW_ONLY
+    shuffle: bool = False
+    random_state: Any = None
+    unlabeled: object = None
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.n_splits

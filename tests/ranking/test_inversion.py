@@ -10,13 +10,14 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.svm import SVR
 
-from interplay.engines.ranking.inversion import Inverter, Pairs, draw_starts, invert, step_cost
-from interplay.engines.ranking.knock_out.rounds import single_round
+from interplay.engines.ranking.algorithm3 import invert
+from interplay.engines.ranking.inversion import Inverter, Pairs, draw_starts, step_cost
 from interplay.engines.ranking.solvers.native import NativeSolver
 from interplay.engines.ranking.surrogates.additive import Additive
 from interplay.engines.ranking.surrogates.gaussian_process import evidence, fit_gaussian_process
 from interplay.engines.ranking.surrogates.radial import RadialSurrogate
 from interplay.engines.ranking.surrogates.thesis import fit_rbfn, fit_svr
+from interplay.engines.ranking.voting import Rounds
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +125,6 @@ def test_only_distinct_sparsest_quasi_feasible_minima_vote():
 
 def test_a_pair_of_the_thesis_aims_at_another_row_s_label(table):
     X, y = table
-    (round_,) = single_round(fit_svr(X, y), X, y, 1000, np.random.default_rng(0), [])
+    (round_,) = Rounds(fit_svr(X, y), X, y, 1000, np.random.default_rng(0))
     assert np.isin(round_.pairs.targets, y).all()
     assert (round_.pairs.targets != y[round_.pairs.rows]).all()

@@ -6,9 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.datasets import make_blobs
-
-
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -86,11 +83,11 @@ def test_r_names_a_class(r):
         *(({"r": r}, X, HIDDEN, "share of class “1”") for r in (0, 1, 1.5, np.nan, (0.6, 0.4), "half", None)),
         ({"r": {"c": 0.5}}, X, HIDDEN, "names the class “c”"),
         ({"r": {0: 0.5, 1: 0.7}}, X, HIDDEN, "add up to 1.2"),
-        ({"r": 0.5}, X, np.arange(60) % 4 - 1, "With 3 classes"),
+        ({"r": 0.5}, X, np.arange(60) % 4 - 1, "give each class its share"),
         ({"gamma": 1.0}, X * 1e25, HIDDEN, "too large"),
         ({}, np.where(X > 9, 1e308, X), HIDDEN, "too large"),
-        ({"C": 0}, X, HIDDEN, "'C' parameter"),
-        ({"annealing": (1, 0.5)}, X, HIDDEN, "must rise"),
+        ({"C": 0}, X, HIDDEN, "C must be a finite number above 0"),
+        ({"annealing": (1, 0.5)}, X, HIDDEN, "shares that rise"),
     ],
 )
 def test_mistakes_are_named(settings, rows, y, message):

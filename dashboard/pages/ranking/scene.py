@@ -13,7 +13,7 @@ from interplay.engines.data.preparing import PreparedTable
 from interplay.engines.data.regression import lagged_table
 from interplay.engines.data.table import Table
 from interplay.engines.ranking import COBAS, MSECurves
-from interplay.engines.ranking.algorithm3 import RankingSnapshot
+from interplay.engines.ranking.voting import RankingSnapshot
 
 
 @dataclass(frozen=True, eq=False)

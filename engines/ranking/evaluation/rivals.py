@@ -1,7 +1,7 @@
 """The rankers that Table 3.1 sets beside COBAS, and the index (3.15) that judges them."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +12,11 @@ from sklearn.preprocessing import scale
 from sklearn.utils import gen_batches
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.settings import POSITIVE, require, whole
+from interplay.engines.core.settings import POSITIVE, whole
 from interplay.engines.ranking.ranker import Ranker, ScaledRows
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RReliefF(Ranker):
     """Robnik-Šikonja and Kononenko's Relief for regression.
 
@@ -23,25 +24,13 @@ class RReliefF(Ranker):
     target agrees. Each of `n_samples` rows meets `n_neighbors` others, the k-th weighted by exp(−(k/σ)²).
     """
 
-    def __init__(
-        self,
-        n_features_to_select: int | str = "auto",
-        *,
-        n_neighbors: int = 70,
-        sigma: float = 20.0,
-        n_samples: int = 1000,
-        always_keep: Sequence[str | int] = (),
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(n_features_to_select, always_keep=always_keep, random_state=random_state)
-        self.n_neighbors = n_neighbors
-        self.sigma = sigma
-        self.n_samples = n_samples
+    n_neighbors: int = 70
+    sigma: float = 20.0
+    n_samples: int = 1000
+
+    rules = Ranker.rules | {"n_neighbors": whole(), "sigma": POSITIVE, "n_samples": whole()}
 
     def _score(self, sample: ScaledRows) -> Floats:
-        require("n_neighbors", self.n_neighbors, whole())
-        require("n_samples", self.n_samples, whole())
-        require("sigma", self.sigma, POSITIVE)
         X, y = sample.X.copy(), sample.y / (np.ptp(sample.y) or 1)
         nominal = np.array([axis.is_categorical for axis in sample.axes])
         for column in np.flatnonzero(nominal):

@@ -1,4 +1,4 @@
-"""Who stands in a round of voting, and the pairs that the round solves."""
+"""Who stands in each round, and the pairs that the round solves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,37 +13,13 @@ from interplay.engines.ranking.surrogates.additive import Shapes
 from interplay.engines.ranking.surrogates.gaussian_process import GaussianProcess
 from interplay.engines.ranking.surrogates.radial import polynomials
 from interplay.engines.ranking.surrogates.screening import MAX_COLUMNS
+from interplay.engines.ranking.voting import Round, Rounds, two_rows
 
 _SIGNIFICANCE = 0.01
 _DEPENDENT = 0.2
 _N_OUTSIDERS = 4
 _HEAT = 2  # among many features of like strength, the leader of a larger heat takes more than its share
 _NEGLIGIBLE = 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class Round:
-    """The thesis's single round: every feature stands, and each minimum in X̂ is a vote (3.12)."""
-
-    surrogate: Surrogate
-    unit: float
-    """One unit of this surrogate's output, in standard deviations of the target."""
-    candidates: Ints
-    pairs: Pairs
-    is_last: bool
-
-    def ballots(self, solved: Solved) -> Floats:
-        """(pairs, candidates): what each pair gives to each of them."""
-        return solved.changed[:, :, self.surrogate.columns.searchsorted(self.candidates)].sum(1, dtype=float)
-
-    def scores(self, votes: Floats, errors: Floats) -> Floats:
-        """Rows of scores, lower and upper 95% limits, from the votes a pair and their standard errors."""
-        return np.maximum(votes + np.outer([0, -1.96, 1.96], errors), 0)
-
-    def winners(self, scores: Floats) -> Ints:
-        """The candidates that keep this round's scores and stand no more, best first."""
-        ordered = self.candidates[np.argsort(-scores[self.candidates], kind="stable")]
-        return ordered if self.is_last else ordered[scores[ordered] ** 2 >= scores[ordered[0]] ** 2 / 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,21 +37,6 @@ class KnockOutRound(Round):
         return self.unit * np.sqrt(super().scores(votes, np.hypot(errors, votes * self.relative_error)))
 
 
-def _two_rows(n_rows: int, n_pairs: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    p = rng.integers(n_rows, size=n_pairs)
-    return p, (p + rng.integers(1, n_rows, size=n_pairs)) % n_rows
-
-
-def single_round(
-    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
-) -> Iterator[Round]:
-    """Line 1 of Algorithm 3: from row p to the label of another row q, anywhere in the data's box."""
-    points = X[:, surrogate.columns]
-    p, q = _two_rows(len(y), n_pairs, rng)
-    lower, upper = (np.tile(bound, (n_pairs, 1)) for bound in (points.min(axis=0), points.max(axis=0)))
-    yield Round(surrogate, 1.0, surrogate.columns, Pairs(p, points[p], y[q], lower, upper), is_last=True)
-
-
 def _independent(remainder: Remainder, columns: Ints) -> Ints:
     """These columns, less any that depends on an earlier one. Changing one of two such columns alone would
     leave the data, so the later one waits for a round in which the other is held."""
@@ -88,35 +49,6 @@ def _independent(remainder: Remainder, columns: Ints) -> Ints:
         if not (dependence[i, kept] > max(_DEPENDENT, 3.5 / np.sqrt(len(shapes)))).any():
             kept.append(i)
     return columns[kept]
-
-
-def _knock_out_round(
-    surrogate: Surrogate, X: Cube, remainder: Remainder, candidates: Ints, is_last: bool, n_pairs: int,
-    rng: np.random.Generator,
-) -> KnockOutRound:  # fmt: skip
-    """Row p is to reach the output that it would have with row q's values of the candidates.
-
-    Only the part of a candidate that the winners do not predict is exchanged, or may move. Pairs are drawn
-    in proportion to their squared gap, so that a share of the votes is a share of the variance.
-    """
-    points = X[:, surrogate.columns]
-    spare = np.zeros(points.shape)
-    spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
-    p, q = _two_rows(len(points), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
-    outputs, targets = (
-        surrogate.predict(x) for x in (points, np.clip(points[p] - spare[p] + spare[q], 0, 1))
-    )
-    gaps = (targets - outputs[p]) ** 2 + _NEGLIGIBLE**2
-    # Away from the data a surrogate can swing more widely than it does on them.
-    unit = max(np.sqrt(min(gaps.mean() / 2, remainder.variance(outputs))), _NEGLIGIBLE)
-    drawn = rng.permutation(np.searchsorted(gaps.cumsum() / gaps.sum(), (np.arange(n_pairs) + 0.5) / n_pairs))
-    rows = p[drawn]
-    origins, spare_here = points[rows], spare[rows]
-    lower = np.clip(origins + (spare.min(axis=0) - spare_here), 0, origins)
-    upper = np.clip(origins + (spare.max(axis=0) - spare_here), origins, 1)
-    pairs = Pairs(rows, origins, targets[drawn] / unit, lower, upper)
-    error = gaps.std() / gaps.mean() / np.sqrt(len(gaps))
-    return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)
 
 
 _LineUp = tuple[Surrogate, Ints, bool]
@@ -161,21 +93,48 @@ def _unchanged(surrogate: Surrogate, remainder: Remainder) -> Iterator[_LineUp]:
         yield surrogate, _independent(remainder, waiting), False
 
 
-def knock_out_rounds(
-    surrogate: Surrogate, X: Cube, y: Floats, n_pairs: int, rng: np.random.Generator, ranked: list[int]
-) -> Iterator[Round]:
-    """Rounds without the features in `ranked`, to which the caller adds each round's winners."""
-    if not isinstance(surrogate, GaussianProcess):
-        line_ups = _unchanged(surrogate, remainder := Remainder(X, y))
-    elif surrogate.trend is None:
-        line_ups = _refitted(surrogate, X, y, remainder := Remainder(X, y))
-    else:
-        line_ups = _in_heats(surrogate, X, y, remainder := Remainder(X, y, linear=True))
-    for model, candidates, is_last in line_ups:
-        round_ = _knock_out_round(model, X, remainder, candidates, is_last, n_pairs, rng)
-        if round_.unit > 10 * _NEGLIGIBLE:
-            yield round_
-        else:
-            ranked.extend(candidates.tolist())
-        for column in ranked[len(remainder.given) :]:
-            remainder.add(column)
+class KnockOutRounds(Rounds):
+    """Round after round, each without the features that are already ranked."""
+
+    def __iter__(self) -> Iterator[Round]:
+        is_linear = isinstance(self.surrogate, GaussianProcess) and self.surrogate.trend is not None
+        remainder = Remainder(self.X, self.y, is_linear)
+        for surrogate, candidates, is_last in self._line_ups(remainder):
+            round_ = self._draw(surrogate, remainder, candidates, is_last)
+            if round_.unit > 10 * _NEGLIGIBLE:
+                yield round_
+            else:
+                self.ranked += candidates.tolist()
+            for column in self.ranked[len(remainder.given) :]:
+                remainder.add(column)
+
+    def _line_ups(self, remainder: Remainder) -> Iterator[_LineUp]:
+        if not isinstance(self.surrogate, GaussianProcess):
+            return _unchanged(self.surrogate, remainder)
+        line_ups = _refitted if self.surrogate.trend is None else _in_heats
+        return line_ups(self.surrogate, self.X, self.y, remainder)
+
+    def _draw(self, surrogate: Surrogate, remainder: Remainder, candidates: Ints, is_last: bool) -> Round:
+        """Row p is to reach the output that it would have with row q's values of the candidates.
+
+        Only the part of a candidate that the winners do not predict is exchanged, or may move. Pairs are
+        drawn in proportion to their squared gap, so that a share of the votes is a share of the variance.
+        """
+        points, n_pairs, rng = self.X[:, surrogate.columns], self.n_pairs, self.rng
+        spare = np.zeros(points.shape)
+        spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
+        p, q = two_rows(len(points), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
+        outputs = surrogate.predict(points)
+        targets = surrogate.predict(np.clip(points[p] - spare[p] + spare[q], 0, 1))
+        gaps = (targets - outputs[p]) ** 2 + _NEGLIGIBLE**2
+        # Away from the data a surrogate can swing more widely than it does on them.
+        unit = max(np.sqrt(min(gaps.mean() / 2, remainder.variance(outputs))), _NEGLIGIBLE)
+        quantiles = (np.arange(n_pairs) + 0.5) / n_pairs
+        drawn = rng.permutation(np.searchsorted(gaps.cumsum() / gaps.sum(), quantiles))
+        rows = p[drawn]
+        origins, spare_here = points[rows], spare[rows]
+        lower = np.clip(origins + (spare.min(axis=0) - spare_here), 0, origins)
+        upper = np.clip(origins + (spare.max(axis=0) - spare_here), origins, 1)
+        pairs = Pairs(rows, origins, targets[drawn] / unit, lower, upper)
+        error = gaps.std() / gaps.mean() / np.sqrt(len(gaps))
+        return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)

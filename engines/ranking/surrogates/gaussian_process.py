@@ -14,7 +14,7 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.surrogates.additive import Additive, Trend, ridge_trend
 from interplay.engines.ranking.surrogates.radial import RadialSurrogate, polynomials, radial_basis
-from interplay.engines.ranking.surrogates.screening import MAX_COLUMNS, interacting, shortlist
+from interplay.engines.ranking.surrogates.screening import MAX_COLUMNS, interacting, screen
 
 _N_CENTERS = 64
 _JITTER = 1e-7
@@ -192,7 +192,7 @@ def _fit_with_trend(X: Cube, y: Floats, trend: Trend, suspects: Ints) -> Gaussia
 def fit_gaussian_process(X: Cube, y: Floats) -> GaussianProcess:
     """With a trend where that clearly fits better, as when more columns matter than the centres can span."""
     additive = Additive(X, y)
-    columns = shortlist(X, additive)
+    columns = screen(X, y, additive)
     process = _fit_radial(X, y, columns)
     trends = [additive.trend(X, y)] if additive.degrees else []
     if X.shape[1] in _RIDGE_WIDTHS:

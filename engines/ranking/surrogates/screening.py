@@ -31,10 +31,11 @@ def interacting(points: Floats, values: Floats, triples: bool = False) -> Ints:
     return np.unique(np.array(found)[:, np.argsort(-chi_squares[found])[:4]])
 
 
-def shortlist(X: Cube, additive: Additive) -> Ints:
+def screen(X: Cube, y: Floats, additive: Additive | None = None) -> Ints:
     """All columns, or of a wide table those that matter alone and the likeliest to matter together."""
     if X.shape[1] <= MAX_COLUMNS:
         return np.arange(X.shape[1])
+    additive = additive or Additive(X, y)
     residuals, n_spare = additive.residuals, int(np.clip(X.shape[0] // 40, 1, _N_SPARE))
     partners = X[:, additive.columns[:_N_PARTNERS]]
     # An interaction leaves the mean alone, but shows in the spread, or once its partner is divided out.
@@ -44,11 +45,6 @@ def shortlist(X: Cube, additive: Additive) -> Ints:
     spare = [by_mean[:n_spare], by_spread[:n_spare], *(order[: (n_spare + 3) // 4] for order in by_partner)]
     paired = pool[interacting(X[: _MAX_PRODUCTS // len(pool) ** 2][:, pool], residuals)]
     return np.unique(np.concatenate([additive.columns[:_MAX_TAKEN], paired, *spare]))
-
-
-def screen(X: Cube, y: Floats) -> Ints:
-    """The columns that a surrogate without a trend sees."""
-    return shortlist(X, Additive(X, y))
 
 
 def original_rows(X: Cube, y: Floats) -> Ints:

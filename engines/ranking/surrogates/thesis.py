@@ -45,14 +45,8 @@ def _train_network(X: Floats, y: Floats, n_units: int, sigma: float) -> tuple[fl
             raise StopIteration
 
     start = 0.5 + _SPREAD * (X[:n_units] - 0.5)
-    minimize(
-        error,
-        start.ravel(),
-        jac=True,
-        method="L-BFGS-B",
-        callback=stop_early,
-        options={"maxfun": _MAX_EPOCHS},
-    )
+    limit = {"maxfun": _MAX_EPOCHS}
+    minimize(error, start.ravel(), jac=True, method="L-BFGS-B", callback=stop_early, options=limit)
     return min(tried, key=itemgetter(0))
 
 

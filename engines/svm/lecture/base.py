@@ -3,19 +3,18 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Generator, Iterator
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import StrOptions
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.runs import StopReason
-from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier
+from interplay.engines.core.settings import POSITIVE, one_of
+from interplay.engines.svm.classifier import StreamingClassifier
 from interplay.engines.svm.lecture.snapshots import LectureSnapshot
 from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel
 
@@ -25,6 +24,7 @@ WATCHED_ROWS = 300
 _SAMPLE_ROWS = 500
 
 
+@dataclass(eq=False, repr=False)
 class PairwiseSVM(Drawable, StreamingClassifier[LectureSnapshot]):
     """A supervised SVM for two classes, applied to each pair of them. Rows labelled NaN or None are skipped.
 
@@ -45,14 +45,16 @@ class PairwiseSVM(Drawable, StreamingClassifier[LectureSnapshot]):
     sample_ : the planes' values on some training rows of each of the first two classes, for drawing
     """
 
+    kernel: str = "linear"
+    _: KW_ONLY
+    gamma: float | str = "auto"
+    scale: bool | str = "auto"
+
     drawn_by = "svm"
-    kernel: str
-    gamma: float | str
-    scale: bool | str
-    _parameter_constraints: dict[str, Any] = {
-        "kernel": [StrOptions({"linear", "rbf"})],
-        "gamma": [POSITIVE, StrOptions({"auto"})],
-        "scale": [bool, StrOptions({"auto"})],
+    rules = {
+        "kernel": one_of("linear", "rbf"),
+        "gamma": POSITIVE | one_of("auto"),
+        "scale": one_of("auto", True, False),
     }
 
     @abstractmethod

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Real
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linprog
-from sklearn.utils._param_validation import Interval
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import POSITIVE, one_of
 from interplay.engines.svm.lecture.base import MAX_GRAM_ROWS, WATCHED_ROWS, PairwiseSVM
 from interplay.engines.svm.lecture.features import make_features
 from interplay.engines.svm.lecture.snapshots import Iterate, LectureSnapshot, hinge_residuals
@@ -34,28 +34,16 @@ def _is_separable(kernel: Kernel, rows: Rows, signs: Floats) -> bool:
     ).success
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MarginSVM(PairwiseSVM):
     """Minimise ½‖w‖² + C·Σξ subject to yᵢ(w·xᵢ + b) ≥ 1 − ξᵢ, by updating pairs of multipliers in the dual.
 
     `C=math.inf` is the hard margin, which raises `Inseparable` if there is none. The margin is 2 / ‖w‖ wide.
     """
 
-    _parameter_constraints = PairwiseSVM._parameter_constraints | {
-        "C": [Interval(Real, 0, math.inf, closed="right")]
-    }
+    C: float = 1.0
 
-    def __init__(
-        self,
-        kernel: str = "linear",
-        *,
-        C: float = 1.0,
-        gamma: float | str = "auto",
-        scale: bool | str = "auto",
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.scale = scale
+    rules = PairwiseSVM.rules | {"C": POSITIVE | one_of(math.inf)}
 
     def _solve(
         self, kernel: Kernel, rows: Rows, n_first: int, pair: tuple[int, int]

@@ -2,14 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.extmath import row_norms
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.svm.classifier import POSITIVE
+from interplay.engines.core.settings import POSITIVE, one_of
 from interplay.engines.svm.lecture.base import MAX_GRAM_ROWS, WATCHED_ROWS, PairwiseSVM
 from interplay.engines.svm.lecture.features import is_explicit, make_features
 from interplay.engines.svm.lecture.gram_planes import GramProblem, proximal_plane_on_gram, twin_plane_on_gram
@@ -53,13 +52,13 @@ def _on_gram(kernel: Kernel, rows: Rows, sides: tuple[slice, slice], ridge: floa
     return problems, lambda weights: Expansion(kernel, rows, weights[:-1], weights[-1])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NonparallelSVM(PairwiseSVM):
     """`ridge` weighs ‖w‖² against the squared values on a plane's own rows, in units of the mean ‖φ(x)‖²."""
 
-    ridge: float | str
-    _parameter_constraints: dict[str, Any] = PairwiseSVM._parameter_constraints | {
-        "ridge": [POSITIVE, StrOptions({"auto"})]
-    }
+    ridge: float | str = "auto"
+
+    rules = PairwiseSVM.rules | {"ridge": POSITIVE | one_of("auto")}
 
     @property
     def _costs(self) -> tuple[float, float]:
@@ -96,40 +95,24 @@ class NonparallelSVM(PairwiseSVM):
 class ProximalSVM(NonparallelSVM):
     """Each plane minimises ‖Aw + eb‖ / ‖Bw + eb‖, a generalised eigenvalue problem (Mangasarian and Wild)."""
 
-    def __init__(
-        self, kernel: str = "linear", *, gamma: float | str = "auto", ridge: float | str = "auto",
-        scale: bool | str = "auto",
-    ) -> None:  # fmt: skip
-        self.kernel = kernel
-        self.gamma = gamma
-        self.ridge = ridge
-        self.scale = scale
-
     def _lay_plane(self, problem: PlaneProblem | GramProblem, own: int) -> Iterator[Iterate]:
         if isinstance(problem, GramProblem):
             return proximal_plane_on_gram(problem)
         return proximal_plane(problem)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TwinSVM(NonparallelSVM):
     """Each plane lies near its class and has the other at w·x + b ≤ −1, but for slacks (Jayadeva et al.).
 
     c1 is the price of slack for the plane of the earlier class in `classes_`, and c2 for the later one's.
     """
 
-    _parameter_constraints = NonparallelSVM._parameter_constraints | {"c1": [POSITIVE], "c2": [POSITIVE]}
-    _squares_slacks = False
+    c1: float = 1.0
+    c2: float = 1.0
 
-    def __init__(
-        self, kernel: str = "linear", *, c1: float = 1.0, c2: float = 1.0, gamma: float | str = "auto",
-        ridge: float | str = "auto", scale: bool | str = "auto",
-    ) -> None:  # fmt: skip
-        self.kernel = kernel
-        self.c1 = c1
-        self.c2 = c2
-        self.gamma = gamma
-        self.ridge = ridge
-        self.scale = scale
+    rules = NonparallelSVM.rules | {"c1": POSITIVE, "c2": POSITIVE}
+    _squares_slacks = False
 
     @property
     def _costs(self) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from interplay.engines.core.arrays import Ints
-from interplay.engines.core.errors import InputError
+from interplay.engines.core.errors import SettingError
 from interplay.engines.data.cells import fold, quoted
 
 Share = float | tuple[float, float]
@@ -55,10 +55,8 @@ def exactly(share: float) -> Balance:
 def _interval(share: Any, name: object) -> tuple[float, float]:
     ends = tuple(share) if isinstance(share, tuple | list) else (share, share)
     if len(ends) != 2 or not all(isinstance(end, Real) for end in ends) or not 0 < ends[0] <= ends[1] < 1:
-        raise InputError(
-            f"r, the share of class “{name}”, must be “auto”, a number strictly between 0 and 1, "
-            f"or an interval (low, high) of such numbers, not {share!r}."
-        )
+        allowed = "“auto”, a number strictly between 0 and 1, or an interval (low, high) of such numbers"
+        raise SettingError("r", f"is the share of class “{name}”, and must be {allowed}, not {share!r}.")
     return float(ends[0]), float(ends[1])
 
 
@@ -69,23 +67,23 @@ def _position(name: object, classes: NDArray[Any]) -> int:
         k for k, label in enumerate(classes) if fold(name) in (fold(label), fold(label).removesuffix(".0"))
     ]
     if not exact and len(typed) != 1:
-        raise InputError(f"r names the class “{name}”, but the classes are {quoted(classes)}.")
+        raise SettingError("r", f"names the class “{name}”, but the classes are {quoted(classes)}.")
     return (exact or typed)[0]
 
 
 def _intervals(r: Ratio, classes: NDArray[Any]) -> list[tuple[float, float]]:
     if not isinstance(r, Mapping) and len(classes) > 2:
-        raise InputError(
-            f"With {len(classes)} classes, r must be “auto” or give the shares of {quoted(classes)}."
-        )
+        raise SettingError("r", f"must be “auto” or give each class its share: {quoted(classes)}.")
     named = r.items() if isinstance(r, Mapping) else [(classes[1], r)]
     given = {_position(name, classes): _interval(share, name) for name, share in named}
     missing = [k for k in range(len(classes)) if k not in given]
     if len(missing) > 1:
-        raise InputError(f"r may leave out one class only, but has no share for {quoted(classes[missing])}.")
+        raise SettingError(
+            "r", f"may leave out one class only, but has no share for {quoted(classes[missing])}."
+        )
     least, most = (sum(ends) for ends in zip(*given.values(), strict=True))
     if (least >= 1) if missing else (least > 1.02 or most < 0.98):
-        raise InputError(f"The shares of all classes must add up to 1, but those in r add up to {least:g}.")
+        raise SettingError("r", f"must have shares that add up to 1, but they add up to {least:g}.")
     return [given.get(k, (max(1 - most, 0.0), 1 - least)) for k in range(len(classes))]
 
 

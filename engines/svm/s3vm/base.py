@@ -2,21 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
-from numbers import Integral, Real
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
-from interplay.engines.core.errors import InputError
-from interplay.engines.core.settings import require, whole
-from interplay.engines.svm.classifier import POSITIVE, StreamingClassifier, decide, users_mistakes
+from interplay.engines.core.settings import FINITE, POSITIVE, RANDOM_STATE, Rule, one_of, require, whole
+from interplay.engines.svm.classifier import StreamingClassifier, decide
 from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balances
 from interplay.engines.svm.s3vm.history import History
 from interplay.engines.svm.s3vm.labelling import assign, select
@@ -36,11 +33,9 @@ from interplay.engines.svm.targets import UNLABELED
 ANNEALING = (0.1, 0.25, 0.5, 1.0)
 
 
-def _check_annealing(annealing: Sequence[float]) -> None:
-    with users_mistakes():
-        shares = np.asarray(annealing, dtype=float)
-    if shares.ndim != 1 or not len(shares) or shares[-1] != 1 or not all(np.diff(shares, prepend=0) > 0):
-        raise InputError(f"annealing must rise from above 0 to 1, not {annealing!r}.")
+def _rises_to_one(annealing: Any) -> bool:
+    shares = list(annealing) if np.iterable(annealing) else []
+    return all(map(POSITIVE.accepts, shares)) and shares[-1:] == [1] and shares == sorted(set(shares))
 
 
 def sample_rows(codes: Ints, size: int, random_state: Any = 0) -> Ints:
@@ -63,6 +58,7 @@ def _guess(values: Floats, shares: list[Balance]) -> Ints:
     return assign(values, apportion(shares, np.bincount(codes, minlength=len(shares))))
 
 
+@dataclass(eq=False, repr=False)
 class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     """A semi-supervised SVM. A subclass supplies the search for the unknown labels of two classes.
 
@@ -101,38 +97,31 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     history_ : the objective after each training, and the decision function of each stage, for the charts
     """
 
-    drawn_by = "s3vm"
-    _parameter_constraints: dict[str, Any] = {
-        "r": "no_validation",
-        "unlabeled_weight": [Interval(Real, 0, None, closed="left")],
-        "C": [POSITIVE, StrOptions({"cv"})],
-        "kernel": [StrOptions({"auto", "rbf", "linear"})],
-        "gamma": [POSITIVE, StrOptions({"auto", "1/d"})],
-        "width": [POSITIVE],
-        "scale": [bool, StrOptions({"auto"})],
-        "annealing": ["array-like"],
-        "max_gram_rows": [Interval(Integral, 10, 50_000, closed="both")],
-        "unlabeled": "no_validation",
-        "random_state": ["random_state"],
-    }
+    r: Ratio = "auto"
+    _: KW_ONLY
+    unlabeled_weight: float = 1.0
+    C: float | str = 4.0
+    kernel: str = "auto"
+    gamma: float | str = "auto"
+    width: float = 1.0
+    scale: bool | str = "auto"
+    annealing: Sequence[float] = ANNEALING
+    max_gram_rows: int = 4000
+    unlabeled: object = None
+    random_state: Any = 0
 
-    def __init__(
-        self, r: Ratio = "auto", *, unlabeled_weight: float = 1.0, C: float | str = 4.0, kernel: str = "auto",
-        gamma: float | str = "auto", width: float = 1.0, scale: bool | str = "auto",
-        annealing: Sequence[float] = ANNEALING, max_gram_rows: int = 4000, unlabeled: object = None,
-        random_state: Any = 0,
-    ) -> None:  # fmt: skip
-        self.r = r
-        self.unlabeled_weight = unlabeled_weight
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.width = width
-        self.scale = scale
-        self.annealing = annealing
-        self.max_gram_rows = max_gram_rows
-        self.unlabeled = unlabeled
-        self.random_state = random_state
+    drawn_by = "s3vm"
+    rules = {
+        "unlabeled_weight": Rule("a finite number from 0 up", lambda x: FINITE.accepts(x) and x >= 0),
+        "C": POSITIVE | one_of("cv"),
+        "kernel": one_of("auto", "rbf", "linear"),
+        "gamma": POSITIVE | one_of("auto", "1/d"),
+        "width": POSITIVE,
+        "scale": one_of("auto", True, False),
+        "annealing": Rule("shares that rise from above 0 to 1", _rises_to_one),
+        "max_gram_rows": whole(10, 50_000),
+        "random_state": RANDOM_STATE,
+    }
 
     @abstractmethod
     def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
@@ -160,7 +149,6 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
 
     def _steps(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
         table, classes, codes, marks = self._check(X, y, self.unlabeled)
-        _check_annealing(self.annealing)
         r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
         shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
         rows = sample_rows(codes, self.max_gram_rows, self.random_state)

@@ -33,6 +33,12 @@ class S3VMIterate(NamedTuple):
     n_positive: int = 0
     """After a labelling step: how many of those rows it made positive."""
 
+    def coef_at(self, weight: float) -> Floats | None:
+        """A warm start for training at that C*/C. The supervised SVM gives none."""
+        if weight == self.weight:
+            return self.solution.coef
+        return self.solution.coef * weight / self.weight if self.weight else None
+
 
 @dataclass(frozen=True, eq=False)
 class BinaryProblem(Generic[Solver]):

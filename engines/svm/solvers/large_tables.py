@@ -9,6 +9,7 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import kernel
 from interplay.engines.svm.solvers.gram import Solution
 from interplay.engines.svm.solvers.kernels import Expansion, Rows, blocks_of
+from interplay.engines.svm.solvers.nystrom import FeatureMap
 
 _MAX_LANDMARKS = 768
 _FEATURE_BYTES = 1 << 30
@@ -57,34 +58,33 @@ def _descend(
         weights[t] -= lag[t]
 
 
+def _feature_map(guide: Expansion, n_rows: int) -> FeatureMap:
+    """The rows of a fit to a sample become the landmarks, the support vectors first."""
+    if guide.kernel.name == "linear":
+        return FeatureMap(guide.kernel)
+    by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
+    landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * n_rows))]]
+    eigenvalues, eigenvectors = np.linalg.eigh(guide.kernel.gram(landmarks).astype(float))
+    kept = eigenvalues > 1e-6 * eigenvalues[-1]
+    whitening = eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])
+    return FeatureMap(guide.kernel, landmarks, whitening.astype(np.float32))
+
+
 class FeatureSolver:
     """A linear SVM on the rows themselves, or for the RBF kernel on their Nyström features."""
 
     def __init__(self, X: Rows, guide: Expansion, rng: np.random.RandomState) -> None:
-        """`guide` is a fit to a sample. Its rows become the landmarks, the support vectors first."""
-        kernel = self.kernel = guide.kernel
-        self.rng, self.whitening = rng, None
-        if kernel.name == "linear":
-            self.features = (
-                kernel.prepare(X) if kernel.center is None else np.empty(X.shape, dtype=np.float32)
-            )
-            return
-        by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
-        self.landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * X.shape[0]))]]
-        eigenvalues, eigenvectors = np.linalg.eigh(kernel.gram(self.landmarks).astype(float))
-        kept = eigenvalues > 1e-6 * eigenvalues[-1]
-        self.whitening = (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
-        self.features = np.empty((X.shape[0], kept.sum()), dtype=np.float32)
+        self.kernel, self.rng, self.map = guide.kernel, rng, _feature_map(guide, X.shape[0])
+        self.model = self.map.planes
 
     def fill(self, X: Rows) -> Iterator[slice]:
         """Compute the features of X, yielding each block of rows that is ready."""
+        first = self.map(self.kernel.prepare(X[:1]))
+        is_sparse = sparse.issparse(first)
+        self.features = self.kernel.prepare(X) if is_sparse else np.empty((X.shape[0], first.size), "f4")
         for block in blocks_of(X):
-            if self.whitening is not None:
-                self.features[block] = (
-                    self.kernel(self.kernel.prepare(X[block]), self.landmarks) @ self.whitening
-                )
-            elif not sparse.issparse(self.features):
-                self.features[block] = self.kernel.prepare(X[block])
+            if not is_sparse:
+                self.features[block] = self.map(self.kernel.prepare(X[block]))
             yield block
 
     def train(self, signs: Floats, costs: Floats, start: Floats | None, tolerance: float) -> Solution:
@@ -99,8 +99,3 @@ class FeatureSolver:
         return Solution(
             coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1]
         )
-
-    def model(self, weights: Floats, bias: Floats) -> Expansion:
-        if self.whitening is None:
-            return Expansion(self.kernel, weights.T.astype(np.float32), np.eye(len(bias)), bias)
-        return Expansion(self.kernel, self.landmarks, self.whitening @ weights, bias)

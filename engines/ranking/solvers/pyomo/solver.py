@@ -86,8 +86,6 @@ def make_solver(name: str) -> PyomoSolver:
     "pyomo" prefers the Ipopt inside CasADi, which is faster, and "ipopt" the program. Each takes the other
     where its own is absent.
     """
-    if not isinstance(name, str) or not name:
-        raise InputError(f'solver must be "native", "pyomo" or the name of a Pyomo solver, not {name!r}.')
     expose_programs()
     if name == "pyomo" or (name == "ipopt" and not shutil.which(name)):
         name = "casadi" if find_spec("casadi") else "ipopt"

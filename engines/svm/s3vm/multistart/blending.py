@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from interplay.engines.svm.s3vm.multistart.graph import GraphSolver
+from interplay.engines.svm.s3vm.multistart import constants as fitted
+from interplay.engines.svm.s3vm.multistart.graph import Graph, GraphSolver
 from interplay.engines.svm.s3vm.multistart.starts import held_out
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
 from interplay.engines.svm.solvers.gram import Solution
@@ -28,9 +29,6 @@ class Faults(NamedTuple):
     """The log loss on the labelled rows, each held out."""
 
 
-_PENALTIES = Faults(objective=9, unevenness=8, cut=11, misfit=2)
-
-
 def _faults(problem: BinaryProblem[GraphSolver], answer: S3VMIterate) -> Faults:
     solution, unlabeled = answer.solution, problem.unlabeled
     share = np.clip(np.mean(solution.values[unlabeled] > 0), 0.005, 0.995)
@@ -39,24 +37,24 @@ def _faults(problem: BinaryProblem[GraphSolver], answer: S3VMIterate) -> Faults:
     return Faults(
         objective=np.log(max(problem.objective(solution, answer.signs, answer.weight), 1e-300)),
         unevenness=-np.log(share * (1 - share)),
-        cut=np.log((cut + 0.001) / (cut + 0.1)),
-        misfit=np.logaddexp(0, -3 * margins).sum(),
+        cut=np.log((cut + fitted.CLEAN_CUT) / (cut + fitted.POOR_CUT)),
+        misfit=np.logaddexp(0, -fitted.MARGIN_ODDS * margins).sum(),
     )
 
 
-def _doubt(solver: GraphSolver, cut: float) -> float:
+def _doubt(graph: Graph, cut: float) -> float:
     """Near 1 if the answers found no gap, although the rows are dense enough for the graph to show one.
 
     In text and other high-dimensional data every row is far from the next, so a poor cut says little.
     """
-    return expit(9.5 + 13.5 * cut - 12 * solver.graph.sparseness)
+    return expit(fitted.DOUBT + fitted.DOUBT_PER_CUT * cut + fitted.DOUBT_PER_SPARSENESS * graph.sparseness)
 
 
 def blend(problem: BinaryProblem[GraphSolver], answers: Sequence[S3VMIterate]) -> Solution:
     """A weighted mean of the answers and, as far as they are in doubt, of the supervised SVM."""
     faults = np.array([_faults(problem, answer) for answer in answers])
-    trust = softmax(-faults @ _PENALTIES)
-    doubt = _doubt(problem.solver, Faults(*trust @ faults).cut)
+    trust = softmax(-faults @ Faults(**fitted.PENALTIES))
+    doubt = _doubt(problem.solver.graph, Faults(*trust @ faults).cut)
     shares = np.append((1 - doubt) * trust, doubt)
     shares[shares < 1e-3] = 0  # or every answer's support vectors would stay in the model
     shares /= shares.sum()

@@ -1,29 +1,22 @@
 """Where the annealing starts from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.special import softmax
 
 from interplay.engines.core.arrays import Floats
+from interplay.engines.svm.s3vm.algorithm2 import Start
 from interplay.engines.svm.s3vm.balance import Balance, exactly
 from interplay.engines.svm.s3vm.labelling import hinge
+from interplay.engines.svm.s3vm.multistart import constants as fitted
 from interplay.engines.svm.s3vm.multistart.graph import GraphSolver
 from interplay.engines.svm.s3vm.problem import BinaryProblem
 from interplay.engines.svm.solvers.gram import ROUGH, Solution
 
 _N_COMPONENTS = 4
-_LEAK, _SLOW_LEAK = 0.015, 1e-5
-_AGREEMENT = 0.05
-"""How much of a normalised cut it is worth to get all labels right rather than none."""
 _ANY_SHARE = Balance(0.02, 0.5, 0.98)
-
-
-def as_they_are(problem: BinaryProblem[Any], solution: Solution) -> Floats:
-    return solution.values
 
 
 def held_out(problem: BinaryProblem[GraphSolver], solution: Solution) -> Floats:
@@ -33,18 +26,6 @@ def held_out(problem: BinaryProblem[GraphSolver], solution: Solution) -> Floats:
 
 def smoothed(problem: BinaryProblem[GraphSolver], solution: Solution) -> Floats:
     return problem.solver.graph.smooth(held_out(problem, solution))
-
-
-@dataclass(frozen=True, eq=False)
-class Start:
-    name: str
-    values: Floats
-    """They rank the rows for the first labelling."""
-    share: float
-    is_annealed: bool = True
-    """A start that has already found clusters skips the small C*, at which they would merge."""
-    reread: Callable[[BinaryProblem[Any], Solution], Floats] = held_out
-    """What the later labellings read from an SVM."""
 
 
 def _best_count(losses: Floats, window: Balance) -> int:
@@ -67,7 +48,7 @@ def _propagation(problem: BinaryProblem[GraphSolver], window: Balance, leak: flo
     cuts, order = problem.solver.graph.sweep(values), np.argsort(-values, kind="stable")
     # A class may have several clusters, so among cuts that are about as clean the labels decide.
     agreement = np.cumsum(problem.known[order])[:-1] / np.count_nonzero(problem.known)
-    count = _best_count(cuts - _AGREEMENT * agreement, window)
+    count = _best_count(cuts - fitted.AGREEMENT * agreement, window)
     share = problem.unlabeled[order[:count]].sum() / problem.n_unlabeled
     return Start("graph", values, share, is_annealed=False, reread=smoothed), cuts[count - 1]
 
@@ -76,11 +57,11 @@ def is_too_stiff(problem: BinaryProblem[GraphSolver]) -> bool:
     """Whether the graph shows a clean gap between the classes that the kernel is too wide to wind through."""
     if problem.n_unlabeled < 2 or not problem.solver.graph.is_dense:
         return False
-    for leak in (_SLOW_LEAK, _LEAK):
+    for leak in (fitted.SLOW_LEAK, fitted.LEAK):
         start, cut = _propagation(problem, _ANY_SHARE, leak)
         signs = problem.label(start.values, exactly(start.share))
         losses = hinge(signs * problem.train(signs, 1.0, tolerance=ROUGH).values)
-        if losses[problem.unlabeled].mean() > 0.02 + 2 * cut:  # a rough cut has losses under any kernel
+        if losses[problem.unlabeled].mean() > fitted.STIFF_LOSS + fitted.STIFF_LOSS_PER_CUT * cut:
             return True
     return False
 
@@ -108,28 +89,23 @@ def all_starts(
     problem: BinaryProblem[GraphSolver], window: Balance, rng: np.random.RandomState
 ) -> list[Start]:
     """The supervised SVM, a principal component and label propagation, at the shares that suit each."""
-    supervised = Start("supervised", problem.supervised.values, problem.balance.expected)
+    supervised = Start("supervised", problem.supervised.values, problem.balance.expected, held_out)
     if problem.n_unlabeled < 2:
         return [supervised]
     values = _component(problem, rng)
-    component = Start("component", values, _share_at_gap(problem, values, window), False, as_they_are)
-    graph, cut = _propagation(problem, window, _LEAK)
+    component = Start("component", values, _share_at_gap(problem, values, window), is_annealed=False)
+    graph, cut = _propagation(problem, window, fitted.LEAK)
     # Long, thin clusters need labels that reach far. And people often label as many rows of each class,
     # whatever the shares, so that only the graph can tell.
-    longer_shots = [_propagation(problem, window, _SLOW_LEAK)]
+    longer_shots = [_propagation(problem, window, fitted.SLOW_LEAK)]
     if not window.is_given:
-        longer_shots.append(_propagation(problem, _ANY_SHARE, _LEAK))
+        longer_shots.append(_propagation(problem, _ANY_SHARE, fitted.LEAK))
     starts, graphs = [supervised], []
     if problem.balance.low < problem.balance.high:
         starts += [
             replace(supervised, share=_share_at_gap(problem, supervised.values, window)),
             replace(supervised, share=min(max(0.5, window.low), window.high)),
         ]
-        graphs.append(Start("graph", graph.values, _share_at_gap(problem, graph.values, window)))
-    return [
-        *starts,
-        component,
-        *graphs,
-        graph,
-        *(start for start, other in longer_shots if other < 0.8 * cut),
-    ]
+        graphs.append(Start("graph", graph.values, _share_at_gap(problem, graph.values, window), held_out))
+    cleaner = [start for start, other in longer_shots if other < fitted.CLEANER_CUT * cut]
+    return [*starts, component, *graphs, graph, *cleaner]
