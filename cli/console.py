@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from interplay.cli.signals import finish_undisturbed
+from interplay.cli.signals import until_signalled
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot
 from interplay.engines.data.files import write_file
@@ -30,7 +30,7 @@ def with_progress(snapshots: Iterable[S]) -> Iterator[S]:
 
     layout = "{percentage:3.0f}% {bar} {elapsed}"
     with tqdm(total=1.0, bar_format=layout, leave=False, disable=None) as bar:
-        for snapshot in snapshots:
+        for snapshot in until_signalled(snapshots):
             bar.update(snapshot.progress - bar.n)
             yield snapshot
 
@@ -50,7 +50,6 @@ def report(
     arguments: Namespace, facts: Mapping[str, Any], lines: Iterable[str], content: Callable[[], bytes]
 ) -> None:
     """Write the content of --out, and print the result: all of it, if the file cannot be written."""
-    finish_undisturbed()
     as_json = partial(json.dumps, facts, default=lambda array: array.tolist())
     if arguments.out:
         try:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from interplay.cli.console import with_progress
-from interplay.cli.signals import finish_undisturbed
 from interplay.engines.data.records import Record, standing
 from interplay.engines.geometry.search.driver import SearchState
 
@@ -29,7 +28,6 @@ def best_reached(states: Iterable[State]) -> State:
     try:
         for state in with_progress(states):
             last = state
-        finish_undisturbed()
     except KeyboardInterrupt:
         if last is None:
             raise

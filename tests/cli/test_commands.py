@@ -102,10 +102,10 @@ def test_a_mistake_gives_one_message_and_status_2(interplay, cancer, monkeypatch
 
 KILLED = """
 import os, sys
-from interplay.cli import main, searches
+from interplay.cli import console, main, searches
 
 def killed_on_the_way(states):
-    for state in states:
+    for state in console.with_progress(states):
         yield state
         if state.n_local_searches >= 20:
             os.kill(os.getpid(), int(sys.argv[1]))

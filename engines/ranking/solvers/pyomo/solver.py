@@ -20,6 +20,7 @@ from interplay.engines.ranking.surrogates.radial import RadialSurrogate
 with from_extra("pyomo"):
     import pyomo.environ as pyo
     from pyomo.common.log import LoggingIntercept
+    from pyomo.common.tempfiles import TempfileManager
     from pyomo.opt import SolverStatus
 
     from interplay.engines.ranking.solvers.pyomo.model import build_model, set_pair
@@ -74,7 +75,8 @@ def _find(name: str) -> Any:
 
 
 def _descend(solver: Any, model: Any) -> None:
-    results = solver.solve(model, load_solutions=False)
+    with TempfileManager:  # a solver that is killed would leave the model, and so the rows, on the disk
+        results = solver.solve(model, load_solutions=False)
     if results.solver.status in (SolverStatus.ok, SolverStatus.warning):
         results.solver.status = SolverStatus.ok  # (3.9) judges the point, so Pyomo need not warn of it
         model.solutions.load_from(results)
