@@ -29,7 +29,9 @@ hv.Store.set_display_hook("html+js", object, display_chart)
 
 def overlay(layers: Iterable[hv.Element], x_label: str, y_label: str, **options: Any) -> hv.Overlay:
     """One chart, with a key for each labelled layer that has data. The options are HoloViews' own."""
-    labels = {"x": x_label, "y": y_label, "x0": x_label, "y0": y_label}  # a layout links axes by them
+    # A layout gives one scale to all dimensions that have the same label.
+    labels = {"x": x_label, "x0": x_label, "x1": f"{x_label} at the end"}
+    labels |= {"y": y_label, "y0": y_label, "y1": f"{y_label} at the end"}
     chart = hv.Overlay([layer.redim.label(**labels) for layer in layers])
     size, side = ({}, "right") if "data_aspect" in options else (_SIZE, "top")
     # On the layers, since `*` drops the options of an overlay. Only some kinds of layer place a legend.
@@ -41,8 +43,10 @@ def _dress(plot: Any, _layer: hv.Element) -> None:
     figure = plot.state
     if not plot.drawn:
         dress(figure)
+        figure.frame_align = False  # else long names in one chart of a layout cut off the others
         figure.output_backend = "canvas"  # WebGL is slow to start, and draws no faster at our sizes
         figure.grid.visible = plot.show_grid  # the theme would colour a grid that HoloViews left blank
+        figure.title.update(text_font_style="normal", **TEXT)
         figure.legend and figure.legend.update(**LEGEND)
     for item in (item for legend in figure.legend for item in legend.items):
         item.visible = any(len(column) for r in item.renderers for column in r.data_source.data.values())
@@ -93,12 +97,12 @@ class Chart(pn.viewable.Viewer):
 
     def _fill_card(self, plot: Any, _chart: hv.Overlay) -> None:
         figure = plot.state
-        figure.sizing_mode = "stretch_both"
+        # Each update resets these.
+        figure.update(sizing_mode="stretch_both", match_aspect=not plot.apply_ranges)
         if not figure.syncable:  # it has been here before, and was lightened
             return
-        figure.update(frame_height=None, match_aspect=not plot.apply_ranges)
         if figure.match_aspect:
-            frame = figure.renderers[:1]
+            figure.frame_height, frame = None, figure.renderers[:1]
             figure.x_range, figure.y_range = (DataRange1d(renderers=frame, range_padding=0) for _ in "xy")
         for axis in figure.axis:
             axis.ticker.desired_num_ticks = 4

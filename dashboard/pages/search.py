@@ -45,8 +45,8 @@ class SearchApp(LiveApp):
 
     def restart(self) -> None:
         self.picked = None
-        if self._n_own != self.n:
-            self.own = None
+        if self.own is not None and self._n_own != self.n:
+            self.own, self.upload = None, ""
         super().restart()
 
     def set_up(self, lesson: Lesson) -> None:
@@ -59,5 +59,5 @@ class SearchApp(LiveApp):
 
     @param.depends("forget", watch=True)
     def _start_afresh(self) -> None:
-        self.own = None
+        self.own, self.upload = None, ""
         self.restart()

@@ -90,8 +90,10 @@ def test_a_structure_is_analysed_and_then_improved_in_its_own_units():
 def test_charts_are_plain_functions():
     result = find_cluster(20, method=MLSLCSS(n_batches=1))
     assert len(structure_chart(result, "energy").structure["positions"]) == 20
-    assert trace_chart(result).renderers[1].data_source.data["y"][-1] == result.energy
-    assert len(map_chart(result.detail).renderers[0].data_source.data["x"]) == 20
+    assert trace_chart(result).Curve.Best["y"][-1] == result.energy
+    seeds, sample = map_chart(result.detail).Points, result.detail
+    assert seeds.Selected.array(["x", "y"]) == pytest.approx(sample.plane[sample.selected])
+    assert len(seeds.Selected) + len(seeds.Pruned) == 20
 
 
 def test_the_sliders_change_the_search_and_the_map_shows_a_seed(visitor):
@@ -114,7 +116,7 @@ def test_the_sliders_change_the_search_and_the_map_shows_a_seed(visitor):
 
 
 WORST_SEED_ON_SCREEN = """() => {
-  const view = [...Bokeh.index.all_views()].find((view) => view.model.data_source?.data.marker)
+  const view = [...Bokeh.index.all_views()].find((view) => view.model.data_source?.data.energy?.length > 1)
   const {x, y, energy} = view.model.data_source.data, seed = energy.indexOf(Math.max(...energy))
   const corner = view.plot_view.canvas_view.el.getBoundingClientRect(), {x_scale, y_scale} = view.coordinates
   return [corner.x + x_scale.compute(x[seed]), corner.y + y_scale.compute(y[seed])]

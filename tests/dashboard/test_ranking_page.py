@@ -1,14 +1,16 @@
 """The ranking page: its lessons' claims, its tables, and a visit."""
 
 import io
+import re
 
+import holoviews as hv
 import numpy as np
 import pandas as pd
 import pytest
 
 from interplay.dashboard.lessons.ranking import LESSONS
 from interplay.dashboard.pages.ranking import RankingApp
-from interplay.dashboard.pages.ranking.charts import BarChart, draw, fit_chart
+from interplay.dashboard.pages.ranking.charts import draw, fit_chart
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import diabetes, henon_series, make_function
 from interplay.engines.ranking import COBAS, Pearson, RReliefF
@@ -85,18 +87,23 @@ def test_your_table_must_be_there():
 
 
 def test_long_names_that_shorten_alike_keep_their_own_bars():
-    names, chart = [f"{'a very long name ' * 2}{i}" for i in range(3)], BarChart()
-    chart.show(pd.DataFrame({"feature": names, "score": [3.0, 2.0, 1.0]}), ["blue"] * 3)
-    assert len(set(chart.figure.y_range.factors)) == 3
-    assert [chart.feature_at(y) for y in (2.5, 0.2, -1)] == [names[0], names[2], None]
+    X, y = make_function("f4", 60, 5)
+    X.columns = [f"{'a very long name ' * 2}{i}{' of a column' * 2}" for i in range(5)]
+    app = RankingApp(X.assign(y=y), target="y", n_pairs=20, curves=False)
+    view = app.make_view()
+    view.paint(last_scene(app))
+    for figure in (view.picture, hv.render(draw(app.result))):
+        assert sorted(re.sub(r"\D", "", name) for name in figure.y_range.factors) == list("01234")
 
 
 def test_fitted_rankers_draw_themselves():
     X, y = diabetes()
     assert draw(COBAS()) is None
-    assert set(draw(RReliefF().fit(X, y)).y_range.factors) == set(X)
+    rival = RReliefF().fit(X, y)
+    assert hv.render(draw(rival)).y_range.factors[::-1] == rival.to_frame()["feature"].tolist()
     model = COBAS().fit(X, y)
-    assert np.array_equal(fit_chart(model).renderers[1].data_source.data["y"], model.held_out_.predicted)
+    assert np.array_equal(fit_chart(model).Points.A_row["y"], model.held_out_.predicted)
+    assert draw(model).Segments.Selected["x1"][0] == model.scores_.max()
 
 
 def test_every_slider_changes_the_picture(visitor):

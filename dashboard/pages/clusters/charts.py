@@ -1,21 +1,13 @@
-"""The pictures of a cluster and of a search, for the page and as plain functions."""
+"""The charts of a cluster and of a search."""
 
 from collections.abc import Sequence
 
+import holoviews as hv
 import numpy as np
-from bokeh.models import ColumnDataSource, HoverTool, Range1d, TapTool
-from bokeh.plotting import figure
+from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.figures import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    add_legend,
-    empty_source,
-    for_a_cell,
-    make_figure,
-)
+from interplay.dashboard.components.chart import overlay
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE
 from interplay.dashboard.pages.clusters.molecule import Molecule
 from interplay.engines.data.records import Record, cluster_record
 from interplay.engines.geometry import Cluster, ClusterResult
@@ -24,100 +16,11 @@ from interplay.engines.geometry.clusters.potentials import PairPotential
 from interplay.engines.geometry.search.selection import Sample
 
 _MOST_DOTS = 600
-_MARKS = (("circle", BLUE), ("x", ORANGE))  # selected and pruned
+_SEED = {"size": 7, "line_width": 1.6, "alpha": 0.9, "hover_tooltips": "energy @energy{0.000}"}
 
 
 def record_of(n: int, potential: PairPotential) -> Record | None:
     return cluster_record(n, potential.rho or None)
-
-
-class TraceChart:
-    """The best energy so far, over the minimum that each relaxation reached, against the record."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure(
-            "Relaxations", "Energy", x_range=Range1d(0, 1), y_range=Range1d(0, 1)
-        )
-        self._reached, self._best, self._record = (ColumnDataSource({"x": [], "y": []}) for _ in range(3))
-        reached = plot.scatter(
-            "x", "y", source=self._reached, size=3.5, color=GREY, alpha=0.6, line_color=None
-        )
-        best = plot.line("x", "y", source=self._best, color=BLUE, line_width=2.5)
-        record = plot.line("x", "y", source=self._record, color=GREEN, line_dash="dashed", line_width=2)
-        self._legend = add_legend(plot, {"each minimum": reached, "best": best, "record": record})
-        plot.xaxis.ticker.desired_num_ticks = plot.yaxis.ticker.desired_num_ticks = 4
-
-    def show(self, result: ClusterResult | None, reached: Sequence[float] = ()) -> None:
-        if result is None:
-            for source in (self._reached, self._best, self._record):
-                source.data = {"x": [], "y": []}
-            return
-        count, problem = result.n_local_searches, result.problem
-        stride = 1 + count // _MOST_DOTS
-        values = np.array(reached[:count:stride], np.float32)
-        finite = np.flatnonzero(np.isfinite(values))
-        self._reached.data = {"x": (1 + stride * finite).astype(np.int32), "y": values[finite]}
-        x, y = np.repeat(result.improvements, 2, axis=0).T
-        self._best.data = {"x": np.append(x[1:], count), "y": y}
-        record = None if isinstance(problem, CalculatorProblem) else record_of(problem.n, problem.model)
-        levels = [problem.model.epsilon * record.value] * 2 if record else []
-        self._record.data = {"x": [0, 2 * count][: len(levels)], "y": levels}
-        self._legend.items[0].visible, self._legend.items[2].visible = bool(finite.size), bool(record)
-        bottom = min([result.energy, *levels])
-        top = float(np.quantile(values[finite], 0.85)) if finite.size else y[0]
-        span = max(top - bottom, 0.002 * abs(bottom), 1e-9)
-        self.figure.x_range.end = 1.02 * count
-        self.figure.y_range.update(start=bottom - 0.08 * span, end=bottom + 1.08 * span)
-
-
-class MapChart:
-    """A sample on the two principal axes of its fingerprints. One with no `points` is of isomers."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Fingerprint, first principal axis", "Second axis")
-        self.seeds = empty_source("x", "y", "energy", "marker", "colour")
-        self._winners = ColumnDataSource({"x": [], "y": []})
-        style = {"size": 7, "line_width": 1.6, "alpha": 0.9}
-        seeds = plot.scatter("x", "y", marker="marker", color="colour", source=self.seeds, **style)
-        seeds.update(nonselection_glyph=None, selection_glyph=seeds.glyph.clone(size=13, line_width=3))
-        winners = plot.scatter(
-            "x", "y", source=self._winners, size=17, fill_color=None, line_color=GREEN, line_width=2
-        )
-        # A legend draws a glyph only if it has a point.
-        selected, pruned = (
-            plot.scatter([np.nan], [np.nan], marker=marker, color=colour, **style)
-            for marker, colour in _MARKS
-        )
-        self._legend = add_legend(
-            plot,
-            {"selected": selected, "pruned": pruned, "isomer": selected, "ends lowest": winners},
-            from_data=True,
-        )
-        plot.add_tools(
-            TapTool(renderers=[seeds], mode="replace", visible=False),
-            HoverTool(renderers=[seeds], tooltips="energy @energy{0.000}", visible=False, limit=1),
-        )
-        plot.xaxis.ticker.desired_num_ticks = plot.yaxis.ticker.desired_num_ticks = 4
-        self._shown: Sample | None = None
-
-    def show(self, sample: Sample) -> None:
-        if sample is self._shown:
-            return
-        self._shown, of_seeds = sample, bool(sample.points)
-        for item, visible in zip(self._legend.items, (of_seeds, of_seeds, not of_seeds), strict=False):
-            item.visible = visible
-        x, y = sample.plane.astype(np.float32).T
-        markers, colours = np.where(sample.selected[:, None], *_MARKS).T.tolist()
-        energies, ends = sample.values.T
-        self.seeds.data = {
-            "x": x,
-            "y": y,
-            "energy": energies.astype(np.float32),
-            "marker": markers,
-            "colour": colours,
-        }
-        lowest = ends <= np.nanmin(ends) + 1e-6
-        self._winners.data = {"x": x[lowest], "y": y[lowest]}
 
 
 def structure_chart(cluster: Cluster | ClusterResult, colour: str = "contacts", cut: float = 0.0) -> Molecule:
@@ -128,17 +31,56 @@ def structure_chart(cluster: Cluster | ClusterResult, colour: str = "contacts", 
     return molecule
 
 
-def trace_chart(result: ClusterResult) -> figure:
-    chart = TraceChart()
-    chart.show(result)
-    return for_a_cell(chart.figure)
+def trace_chart(result: ClusterResult | None, reached: Sequence[float] = ()) -> hv.Overlay:
+    """The best energy so far against the record, over the energy that each relaxation `reached`."""
+    count, best, level, options = 0, np.empty((0, 2)), [], {}
+    if result:
+        count, problem = result.n_local_searches, result.problem
+        best = np.array([*result.improvements, (count, result.energy)])
+        record = None if isinstance(problem, CalculatorProblem) else record_of(problem.n, problem.model)
+        level = [(end, problem.model.epsilon * record.value) for end in (0, count)] if record else []
+    dots = np.c_[1 + np.arange(min(count, len(reached))), reached[:count]][:: 1 + count // _MOST_DOTS]
+    dots = dots[np.isfinite(dots[:, 1])]
+    if len(dots):  # the highest would flatten the rest
+        bottom = min([best[-1, 1], *(height for _, height in level)])
+        span = max(np.quantile(dots[:, 1], 0.85) - bottom, 0.002 * abs(bottom), 1e-9)
+        options["ylim"] = (bottom - 0.08 * span, bottom + 1.08 * span)
+    layers = [
+        hv.Points(dots, label="each minimum").opts(size=3.5, color=GREY, alpha=0.6, line_color=None),
+        hv.Curve(best, label="best").opts(color=BLUE, line_width=2.5, interpolation="steps-post"),
+        hv.Curve(level, label="record").opts(color=GREEN, line_dash="dashed", line_width=2),
+    ]
+    return overlay(layers, "Relaxations", "Energy", padding=(0.02, 0.08), **options)
 
 
-def map_chart(sample: Sample) -> figure:
-    """Of the `detail` of a search by MLSL."""
-    chart = MapChart()
-    chart.show(sample)
-    return for_a_cell(chart.figure)
+def map_chart(sample: Sample, marked: int | None = None) -> hv.Overlay:
+    """The `detail` of a search by MLSL, on the two principal axes of its fingerprints.
+
+    A sample with no `points` is one of isomers.
+    """
+    energies, ends = sample.values.T
+    rows, selected, of_seeds = np.c_[sample.plane, energies], sample.selected, bool(sample.points)
+
+    def layer(which: ArrayLike, label: str = "") -> hv.Points:
+        return hv.Points(rows[which], vdims="energy", label=label)
+
+    layers = [
+        layer(np.arange(len(rows)) == marked).opts(size=24, color=GREY, alpha=0.45),
+        layer(selected & of_seeds, "selected").opts(color=BLUE, **_SEED),
+        layer(~selected, "pruned").opts(color=ORANGE, marker="x", **_SEED),
+        layer(selected & (not of_seeds), "isomer").opts(color=BLUE, **_SEED),
+        layer(ends <= np.nanmin(ends) + 1e-6, "ends lowest").opts(
+            size=17, color=GREEN, fill_alpha=0, line_width=2
+        ),
+    ]
+    return overlay(layers, "Fingerprint, first principal axis", "Second axis")
+
+
+def map_place(sample: Sample, x: float, y: float) -> int | None:
+    """The seed that lies within a finger's width of a point of the map."""
+    spans = [span or 1 for span in np.ptp(sample.plane, axis=0)]
+    distances = np.hypot(*((sample.plane - (x, y)) / spans).T)
+    return int(distances.argmin()) if distances.min() < 0.1 else None
 
 
 draw = structure_chart

@@ -1,19 +1,17 @@
 """The cluster page's figures, and its words."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from interplay.dashboard.components.chart import Chart
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
-from interplay.dashboard.pages.clusters.charts import MapChart, TraceChart, record_of
+from interplay.dashboard.pages.clusters.charts import map_chart, map_place, record_of, trace_chart
 from interplay.dashboard.pages.clusters.molecule import Molecule
 from interplay.dashboard.pages.clusters.scene import Scene, as_sample
+from interplay.dashboard.pages.clusters.settings import ClusterSettings
 from interplay.engines.data.records import standing
 from interplay.engines.geometry import FEATURE_NAMES, Cluster
 from interplay.engines.geometry.search.selection import CONCENTRATED, OPTIMIZED, Sample
-
-if TYPE_CHECKING:
-    from interplay.dashboard.pages.clusters.app import ClusterApp
 
 
 def _number(value: float, places: int = 6, sign: str = "") -> str:
@@ -21,19 +19,18 @@ def _number(value: float, places: int = 6, sign: str = "") -> str:
 
 
 class ClusterView(View):
-    def __init__(self, app: "ClusterApp") -> None:
+    def __init__(self, app: ClusterSettings) -> None:
         self._app = app
         self._scene: Scene | None = None
-        self._trace, self._map = TraceChart(), MapChart()
+        self._trace, self._map = Chart(trace_chart), Chart(map_chart, self._on_tap)
         self._isomers = TextTable(self._on_isomer, columns=["Energy", "Above best", "Family"])
         self._savings = TextTable()
         self._fingerprint = TextTable(columns=["Feature", "Whole", "Core"])
         self.picture = Molecule(sizing_mode="stretch_both")
         self.panels = [
-            {"Energy": self._trace.figure, "Isomers": self._isomers},
-            {"Map": self._map.figure, "Savings": self._savings, "Fingerprint": self._fingerprint},
+            {"Energy": self._trace, "Isomers": self._isomers},
+            {"Map": self._map, "Savings": self._savings, "Fingerprint": self._fingerprint},
         ]
-        self._map.seeds.selected.on_change("indices", lambda _name, _old, indices: self._on_seed(indices))
 
     def paint(self, snapshot: Scene) -> Reading:
         self._scene, app, search = snapshot, self._app, snapshot.search
@@ -41,7 +38,9 @@ class ClusterView(View):
         self.picture.show_cluster(cluster, app.colour)
         self.picture.cut = app.cut
         self._trace.show(search, snapshot.reached)
-        self._map.show(snapshot.sample or as_sample(isomers))
+        mapped = snapshot.sample.points if snapshot.sample else [each.positions for each in isomers]
+        marked = (place for place, each in enumerate(mapped) if app.picked and each is cluster.positions)
+        self._map.show(snapshot.sample or as_sample(isomers), next(marked, None))
         features = zip(FEATURE_NAMES, cluster.fingerprint(), cluster.fingerprint(core=True), strict=True)
         self._fingerprint.rows = [
             [name, _number(whole, 3), _number(core, 3)] for name, whole, core in features
@@ -62,9 +61,9 @@ class ClusterView(View):
             figures["Relaxations"] = f"{search.n_local_searches:,}"
         if search and app.keeps_sample:
             figures["Saved"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
-        caption = "Drag to turn, and click an atom for its neighbours. Click a point of the map to see it."
+        caption = "Drag to turn, and click an atom for its neighbours."
         verdict = f"{self._subject(snapshot, cluster)} {standing(cluster.energy, record)}"
-        return Reading(verdict, figures, self.picture.legend, caption)
+        return Reading(verdict, figures, self.picture.legend, caption, "Click a point of the map to see it.")
 
     def _subject(self, scene: Scene, cluster: Cluster) -> str:
         if scene.search is None:
@@ -90,12 +89,11 @@ class ClusterView(View):
 
     def _on_isomer(self, row: int) -> None:
         if self._scene:
-            self._map.seeds.selected.indices = []
             self._app.pick(self._scene.isomers[row] if row else None)
 
-    def _on_seed(self, indices: list[int]) -> None:
-        scene, place = self._scene, indices[0] if indices else -1
-        if scene is None or not 0 <= place < len(scene.sample.points if scene.sample else scene.isomers):
+    def _on_tap(self, x: float, y: float) -> None:
+        scene = self._scene
+        if scene is None or (place := map_place(scene.sample or as_sample(scene.isomers), x, y)) is None:
             self._app.pick(None)
         elif scene.sample:
             energy, positions = scene.sample.values[place, CONCENTRATED], scene.sample.points[place]

@@ -59,10 +59,8 @@ class PackingView(View):
             verdict, figures = "Settling…", dict.fromkeys(figures, "–")
         listed = _USUAL_CLASSES[packing.container.name].union(packing.classes)
         legend = [Key(name, colour) for name, colour in CLASS_COLORS.items() if name in listed]
-        caption = (
-            f"Point at a disc for its hull test, or drag it. Contacts are gaps under {packing.tolerance:.0e}."
-        )
-        return Reading(verdict, figures, legend, caption)
+        caption = f"Contacts are gaps under {packing.tolerance:.0e}. Point at a disc for its hull test."
+        return Reading(verdict, figures, legend, caption, "Drag a disc to move it.")
 
     def _subject(self, scene: Scene) -> str:
         if self._app.picked:

@@ -1,210 +1,98 @@
-"""The pictures of a ranking, for the page and as plain functions."""
+"""The charts of a ranking."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Sequence
+from itertools import cycle
 
+import holoviews as hv
 import numpy as np
 import pandas as pd
-from bokeh.core.properties import field, value
-from bokeh.models import FactorRange, HoverTool, Range1d, Span
-from bokeh.plotting import figure
 
-from interplay.dashboard.components.figures import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    RED,
-    SERIES,
-    add_label,
-    add_legend,
-    empty_source,
-    for_a_cell,
-    make_figure,
-)
+from interplay.dashboard.components.chart import LABELS, overlay
+from interplay.dashboard.components.figures import BLUE, GREY, ORANGE, RED, SERIES
+from interplay.dashboard.components.names import short_names
 from interplay.engines.ranking import COBAS, MSECurves
 from interplay.engines.ranking.inversion import step_cost
 from interplay.engines.ranking.ranker import Ranker
 from interplay.engines.ranking.surrogates import HeldOutFit
 
-MAX_BARS = 20
-INTERVAL = RED
-_LONGEST_LABEL = 24
+MAX_BARS, LONGEST_NAME = 20, 24
+SELECTION = {"selected": BLUE, "left out": GREY}
+INTERVAL = {"color": RED, "line_width": 3}
+_GUIDE = {"color": GREY, "line_dash": "dashed", "line_width": 1.2}
 _MAX_POINTS = 500
-_NO_CURVES = "Curves follow the ranking."
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 
 
-class BarChart:
-    """The best features' scores and intervals, the best at the top."""
+def ranking_chart(ranker: Ranker) -> hv.Overlay:
+    """The best features' scores and intervals, the best at the top. A point on it is (score, feature)."""
+    best = ranker.to_frame().head(MAX_BARS).assign(zero=0.0)
+    best["name"] = short_names(map(str, best["feature"]), 2 * LONGEST_NAME).values()
 
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Score", x_range=Range1d(0, 1), y_range=FactorRange("1"))
-        self._bars = empty_source("y", "feature", "score", "low", "high", "colour")
-        self._true, self._picked = empty_source("x", "y"), empty_source("y")
-        plot.hbar("y", 1, right=1e3, left=0, source=self._picked, color=GREY, alpha=0.16, line_color=None)
-        bars = plot.hbar("y", 0.66, "score", source=self._bars, color="colour", line_color=None)
-        plot.segment("low", "y", "high", "y", source=self._bars, color=INTERVAL, line_width=3)
-        plot.scatter("x", "y", source=self._true, marker="triangle", size=13, color=GREEN)
-        tip = "@feature: @score{0.000} (@low{0.000} to @high{0.000})"
-        plot.add_tools(HoverTool(renderers=[bars], tooltips=tip))
-        plot.ygrid.visible = False
-        plot.yaxis.styles = {
-            "--bk-major-label-text-font-size": "var(--plain-type)",
-            "--bk-major-label-text-color": "var(--ink)",
-        }
-        self._names: list[str] = []
+    def segments(rows: pd.DataFrame, start: str, end: str, label: str) -> hv.Segments:
+        return hv.Segments((rows[start], rows["name"], rows[end], rows["name"]), label=label)
 
-    def show(
-        self, standings: pd.DataFrame, colours: Sequence[str], true: Collection[str] = (), picked: str = ""
-    ) -> None:
-        top = standings.head(MAX_BARS)
-        self._names = names = top["feature"].tolist()
-        y = len(top) - 0.5 - np.arange(len(top))
-        scores = top["score"].to_numpy()
-        low, high = (np.asarray(top.get(limit, scores)) for limit in ("low", "high"))
-        self._bars.data = {
-            "y": y, "feature": names, "score": scores, "low": low, "high": high, "colour": colours[: len(y)],
-        }  # fmt: skip
-        # A scale in quarters stands still while the bars grow.
-        end = np.ceil(4 * 1.08 * max(high.max(), 1e-9)) / 4 if "low" in top else 1.05 * scores.max() or 1
-        is_true = np.isin(names, list(true))
-        self._true.data = {"x": high[is_true] + 0.028 * end, "y": y[is_true]}
-        self._picked.data = {"y": y[np.equal(names, picked)]}
-        self.figure.x_range.update(start=min(0, 1.05 * scores.min()), end=end)
-        labels = [name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…" for name in names]
-        # Factors must differ, and two shortened names may not: zero-width spaces tell them apart.
-        factors = [label + "\u200b" * labels[:row].count(label) for row, label in enumerate(labels)]
-        self.figure.y_range.factors = factors[::-1]
-
-    def feature_at(self, y: Any) -> str | None:
-        """The feature at a tap's y, which Bokeh gives in rows from the bottom."""
-        row = len(self._names) - 1 - int(np.floor(y))
-        return self._names[row] if 0 <= row < len(self._names) else None
+    groups = best[best["selected"]], best[~best["selected"]]
+    layers = [
+        segments(rows, "zero", "score", label).opts(color=colour, line_width=15)
+        for rows, (label, colour) in zip(groups, SELECTION.items(), strict=True)
+    ]
+    if "low" in best:
+        layers.append(segments(best, "low", "high", "95% interval").opts(**INTERVAL))
+    ends = hv.Points((best["score"], best["name"])).opts(alpha=0, size=15, hover_tooltips="@y: @x{0.000}")
+    return overlay([*layers, ends], "Score", "Feature", invert_yaxis=True, height=100 + 22 * len(best))
 
 
-class CurvesChart:
-    """Test error against the number of features, with one standard error over the splits."""
+def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Overlay:
+    """Test error against the number of features, with one standard error over the splits.
 
-    def __init__(self) -> None:
-        plot = self.figure = make_figure(
-            "Features kept", "Test MSE / variance", x_range=(0.7, 10.3), y_range=(0, 1)
-        )
-        self._lines = empty_source("xs", "ys", "name", "colour", "width", "dash")
-        self._bands = empty_source("xs", "ys", "colour", "alpha")
-        plot.patches("xs", "ys", source=self._bands, color="colour", alpha="alpha", line_color=None)
-        lines = plot.multi_line(
-            "xs", "ys", source=self._lines, color="colour", line_width="width", line_dash="dash"
-        )
-        self._count = Span(dimension="height", line_color=GREY, line_dash="dashed", visible=False)
-        self._label = add_label(plot, x=1, y=1, text=_NO_CURVES, text_baseline="top")
-        plot.add_layout(self._count)
-        add_legend(plot, {"": lines}, from_data=True, nrows=2).items[0].label = field("name")
-        plot.xaxis.ticker.min_interval = 1
-        self._shown: MSECurves | None = None
-
-    def show(self, curves: MSECurves | None) -> None:
-        if curves is self._shown:
-            return
-        self._shown = curves
-        bands = {name: curves.band(name) for name in curves.errors} if curves else {}
-        counts = [np.arange(1.0, len(mean) + 1) for mean, _ in bands.values()]
-        places = range(len(bands))
-        colours = [SERIES[place % len(SERIES)] for place in places]
-        self._lines.data = {
-            "xs": counts,
-            "name": list(bands),
-            "ys": [mean for mean, _ in bands.values()],
-            "colour": colours,
-            "width": [1.6 if place else 3 for place in places],
-            "dash": [_DASHES[place % len(_DASHES)] for place in places],
-        }
-        self._bands.data = {
-            "xs": [np.r_[x, x[::-1]] for x in counts],
-            "ys": [np.r_[mean - error, (mean + error)[::-1]] for mean, error in bands.values()],
-            "colour": colours,
-            "alpha": [0.1 if place else 0.25 for place in places],
-        }
-        self._count.visible = bool(bands)
-        count, top, text = 1, self.figure.y_range.end, _NO_CURVES
-        if curves and bands:
-            count, top = (
-                curves.suggested_count,
-                1.12 * max((mean + error).max() for mean, error in bands.values()),
-            )
-            self._count.location, text = count, f"suggested: {count}"
-            self.figure.x_range.end, self.figure.y_range.end = len(counts[0]) + 0.3, top
-        align, offset = ("right", -4) if count > max(1, 0.6 * self.figure.x_range.end) else ("left", 4)
-        self._label.update(x=count, y=top, text=text, text_align=align, x_offset=offset)
+    `names` are the rankers to draw, which need not have a curve yet.
+    """
+    bands = {name: curves.band(name) for name in curves.errors} if curves else {}
+    names, lines, outlines, guide, caption, align = names or [*bands], [], [], [], [], "left"
+    labels = short_names(map(str, names), LONGEST_NAME).values()
+    for name, label, colour, dash in zip(names, labels, cycle(SERIES), cycle(_DASHES)):
+        mean, error = bands.get(name, np.empty((2, 0)))
+        x, (width, alpha) = np.arange(1.0, len(mean) + 1), (1.6, 0.1) if lines else (3, 0.25)
+        lines.append(hv.Curve((x, mean), label=label).opts(color=colour, line_width=width, line_dash=dash))
+        outline = {"x": np.r_[x, x[::-1]], "y": np.r_[mean - error, (mean + error)[::-1]]}
+        outlines += [outline | {"colour": colour, "alpha": alpha}] if name in bands else []
+    if curves and bands:
+        count, top = curves.suggested_count, 1.12 * max(outline["y"].max() for outline in outlines)
+        guide, caption = [(count, 0), (count, top)], [(count, top, f" suggested: {count} ")]
+        align = "right" if count > max(1, 0.6 * len(lines[0])) else "left"
+    layers = [
+        hv.Polygons(outlines, vdims=["colour", "alpha"]).opts(color="colour", alpha="alpha", line_color=None),
+        *lines,
+        hv.Labels(caption, vdims="text").opts(text_align=align, text_baseline="top", **LABELS),
+        hv.Curve(guide).opts(**_GUIDE),
+    ]
+    note = "" if bands else "Curves follow the ranking."
+    return overlay(layers, "Features kept", "Test MSE / variance", title=note, padding=(0.03, 0))
 
 
-class FitChart:
+def fit_chart(model: COBAS | HeldOutFit | None) -> hv.Overlay:
     """The surrogate's predictions against the truth, on rows that it was not trained on."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Held-out target", "Predicted")
-        self._points, self._diagonal = empty_source("x", "y"), empty_source("x")
-        perfect = plot.line("x", "x", source=self._diagonal, color=GREY, line_dash="dashed")
-        rows = plot.scatter("x", "y", source=self._points, color=BLUE, size=5, alpha=0.55, line_color=None)
-        add_legend(plot, {"a row": rows, "perfect fit": perfect})
-        self._shown: HeldOutFit | None = None
-
-    def show(self, fit: HeldOutFit | None) -> None:
-        if fit is not self._shown:
-            self._shown = fit
-            x, y = (np.array([fit.actual, fit.predicted]) if fit else np.empty((2, 0)))[:, :_MAX_POINTS]
-            self._points.data = {"x": x, "y": y}
-            self._diagonal.data = {"x": [x.min(), x.max()] if fit else []}
+    fit = model.held_out_ if isinstance(model, COBAS) else model
+    rows = np.c_[fit.actual, fit.predicted][:_MAX_POINTS] if fit else np.empty((0, 2))
+    ends = [rows[:, 0].min(), rows[:, 0].max()] if fit else []
+    layers = [
+        hv.Points(rows, label="a row").opts(color=BLUE, size=5, alpha=0.55, line_color=None),
+        hv.Curve((ends, ends), label="perfect fit").opts(**_GUIDE),
+    ]
+    return overlay(layers, "Held-out target", "Predicted", padding=0.05)
 
 
-class StepChart:
+def step_chart(alpha: float) -> hv.Overlay:
     """The cost of a change (3.7), which nears the zero-norm's step as α grows."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Change t, as a share of the range", "Cost", y_range=(-0.05, 1.08))
-        self._moves = np.linspace(0, 1, 120) ** 3
-        self._cost = empty_source("t", "cost")
-        step = plot.line([0, 0, 1], [0, 1, 1], color=GREY, line_dash="dashed", line_width=1.5)
-        smooth = plot.line("t", "cost", source=self._cost, color=ORANGE, line_width=3)
-        self._key = add_legend(plot, {"1 − exp(−αt)": smooth, "the step": step}).items[0]
-        self._alpha: float | None = None
-
-    def show(self, alpha: float) -> None:
-        if alpha != self._alpha:
-            self._alpha, self._key.label = alpha, value(f"1 − exp(−{alpha:.3g} t)")
-            self._cost.data = {"t": self._moves, "cost": step_cost(self._moves, alpha)}
+    moves = np.linspace(0, 1, 120) ** 3
+    layers = [
+        hv.Curve(([0, 0, 1], [0, 1, 1]), label="the step").opts(**_GUIDE),
+        hv.Curve((moves, step_cost(moves, alpha)), label="1 − exp(−αt)").opts(color=ORANGE, line_width=3),
+    ]
+    return overlay(layers, "Change t, as a share of the range", f"Cost at α = {alpha:.3g}", padding=0.05)
 
 
-def selection_colours(standings: pd.DataFrame) -> list[str]:
-    return np.where(standings["selected"][:MAX_BARS], BLUE, GREY).tolist()
-
-
-def ranking_chart(ranker: Ranker) -> figure:
-    chart, standings = BarChart(), ranker.to_frame()
-    chart.show(standings, selection_colours(standings))
-    chart.figure.xaxis.axis_label = "Score (blue: selected)"
-    return for_a_cell(chart.figure)
-
-
-def curves_chart(curves: MSECurves) -> figure:
-    chart = CurvesChart()
-    chart.show(curves)
-    return for_a_cell(chart.figure)
-
-
-def fit_chart(model: COBAS) -> figure:
-    chart = FitChart()
-    chart.show(model.held_out_)
-    return for_a_cell(chart.figure)
-
-
-def step_chart(alpha: float) -> figure:
-    chart = StepChart()
-    chart.show(alpha)
-    return for_a_cell(chart.figure)
-
-
-def draw(result: Ranker | MSECurves) -> figure | None:
+def draw(result: Ranker | MSECurves) -> hv.Overlay | None:
     if isinstance(result, MSECurves):
         return curves_chart(result)
     return ranking_chart(result) if hasattr(result, "ranking_") else None

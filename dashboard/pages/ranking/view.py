@@ -1,35 +1,32 @@
 """The ranking page's figures, and its words."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
-from bokeh.events import Tap
 
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE
+from interplay.dashboard.components.chart import Chart
+from interplay.dashboard.components.figures import BLUE, GREEN, ORANGE, RED
+from interplay.dashboard.components.names import short_names
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Key, Reading, View
 from interplay.dashboard.pages.ranking.charts import (
-    INTERVAL,
     MAX_BARS,
-    BarChart,
-    CurvesChart,
-    FitChart,
-    StepChart,
-    selection_colours,
+    SELECTION,
+    curves_chart,
+    fit_chart,
+    step_chart,
 )
-from interplay.dashboard.pages.ranking.compute import show_model
+from interplay.dashboard.pages.ranking.pair_model import show_model
+from interplay.dashboard.pages.ranking.picture import Picture
 from interplay.dashboard.pages.ranking.scene import Dataset, Scene
+from interplay.dashboard.pages.ranking.settings import RankingSettings
 from interplay.engines.ranking import COBAS, selection_index
 from interplay.engines.ranking.cobas import WEAK_FIT
 from interplay.engines.ranking.columns import tell_move
-
-if TYPE_CHECKING:
-    from interplay.dashboard.pages.ranking.app import RankingApp
+from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 _WRAPPED = "td:nth-child(2), th:nth-child(2) { text-align: left; white-space: pre-line }"
 _SCORE_LABEL = "Score: how far it moves the target, in standard deviations"
 _LIVE_KEYS = Key("score is final", BLUE), Key("collecting votes", ORANGE)
-_FINAL_KEYS = Key("selected", BLUE), Key("left out", GREY)
+_FINAL_KEYS = tuple(Key(*entry) for entry in SELECTION.items())
 _BEFORE_VOTING = {
     "start": "Testing the surrogate on held-out rows…",
     "validate": "Training the surrogate…",
@@ -38,41 +35,46 @@ _BEFORE_VOTING = {
 
 
 def _reasons(model: COBAS, data: Dataset, feature: str) -> list[list[str]]:
+    column = feature if isinstance(data.X, pd.DataFrame) else data.names.index(feature)
     return [
         [
             str(data.row_number(solved.row)),
             solved.change.replace("; ", "\n"),
             tell_move(solved.prediction, solved.target),
         ]
-        for solved in model.inversions(data.names.index(feature), limit=12).itertuples()
+        for solved in model.inversions(column, limit=12).itertuples()
     ]
 
 
 class RankingView(View):
-    def __init__(self, app: "RankingApp") -> None:
+    def __init__(self, app: RankingSettings) -> None:
         self._app = app
-        self._bars, self._curves, self._fit, self._step = BarChart(), CurvesChart(), FitChart(), StepChart()
+        self._bars = Picture(lambda feature: setattr(app, "feature", feature))
+        self._curves, self._fit, self._step = (
+            Chart(curves_chart, legend_cols=3),
+            Chart(fit_chart),
+            Chart(step_chart),
+        )
         self._table = TextTable(stylesheets=[_WRAPPED])
         self._model = TextTable()
         self._shown: tuple[object, ...] = ()
         self._standings = pd.DataFrame()
         self.picture = self._bars.figure
         self.panels = [
-            {"MSE curves": self._curves.figure, "Surrogate fit": self._fit.figure},
-            {"Reasons": self._table, "Model": self._model, "Cost of a change": self._step.figure},
+            {"MSE curves": self._curves, "Surrogate fit": self._fit},
+            {"Reasons": self._table, "Model": self._model, "Cost of a change": self._step},
         ]
-        self.picture.on_event(Tap, self._on_tap)
 
     def paint(self, snapshot: Scene) -> Reading:
         # The bars stand still while the curves come in.
         if (shown := (snapshot.votes, self._app.keep, self._app.feature)) != self._shown:
             self._shown, self._standings = shown, snapshot.standings(self._app.keep)
             self._show_ranking(snapshot)
-        self._curves.show(snapshot.curves)
+        self._curves.show(snapshot.curves, ("COBAS", *RIVALS))
         self._fit.show(snapshot.votes.held_out)
         self._step.show(self._app.alpha)
         show_model(self._model, snapshot, self._app.feature, self._app.alpha)
-        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS), Key("95% interval", INTERVAL, "line")]
+        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS), Key("95% interval", RED, "line")]
         if snapshot.dataset.n_true:
             legend.append(Key("true feature", GREEN, "triangle"))
         return Reading(_verdict(snapshot, self._standings), _figures(snapshot), legend, _caption(snapshot))
@@ -80,12 +82,12 @@ class RankingView(View):
     def _show_ranking(self, scene: Scene) -> None:
         data, standings = scene.dataset, self._standings
         picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
-        if scene.model:
-            colours = selection_colours(standings)
-        else:
-            final = {data.names[feature] for feature in scene.votes.ranked}
-            colours = [BLUE if name in final else ORANGE for name in standings["feature"][:MAX_BARS]]
-        self._bars.show(standings, colours, data.names[: data.n_true], picked if scene.model else "")
+        best, final = standings.head(MAX_BARS), [data.names[feature] for feature in scene.votes.ranked]
+        is_first, keys = (
+            (best["selected"], _FINAL_KEYS) if scene.model else (best["feature"].isin(final), _LIVE_KEYS)
+        )
+        colours = [keys[not first].colour for first in is_first]
+        self._bars.show(best, colours, data.names[: data.n_true], picked if scene.model else "")
         self.picture.xaxis.axis_label = _SCORE_LABEL if self._app.knock_out else "Votes a pair"
         self._show_reasons(scene, picked)
 
@@ -95,11 +97,9 @@ class RankingView(View):
         self._table.param.update(
             rows=rows,
             columns=["Row", "Change", "Prediction"] if rows else [],
-            note=f"{note} Click another bar." if scene.model else "The reasons follow the last vote.",
+            note=note if scene.model else "The reasons follow the last vote.",
+            prompt="Click another bar." if scene.model else "",
         )
-
-    def _on_tap(self, tap: Tap) -> None:
-        self._app.feature = self._bars.feature_at(tap.y) or self._app.feature
 
 
 def _figures(scene: Scene) -> dict[str, str]:
@@ -128,8 +128,8 @@ def _verdict(scene: Scene, standings: pd.DataFrame) -> str:
         return "No pair came within ε of its target, so nobody voted"
     if model.held_out_r2_ < WEAK_FIT:
         return "The surrogate explains little, and these bars cover only that little"
-    name = scene.dataset.target_name
-    return f"{standings['selected'].sum()} of {len(standings):,} features selected to predict {name[:30]}"
+    [name] = short_names([scene.dataset.target_name], 30).values()
+    return f"{standings['selected'].sum()} of {len(standings):,} features selected to predict {name}"
 
 
 def _caption(scene: Scene) -> str:

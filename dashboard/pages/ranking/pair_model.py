@@ -1,44 +1,14 @@
-"""Which solver inverts the pairs and where it runs, and the Pyomo model of one pair."""
+"""The optimisation problem of one pair, as a table and as a Pyomo model."""
 
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
-import param
 
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.pages.ranking.scene import Scene
 from interplay.engines.core.errors import InputError
 from interplay.engines.ranking.inversion import PENALTY, Solved
 from interplay.engines.ranking.pyomo_export import pyomo_script
-
-_ON_THIS_MACHINE = {"One core": "serial", "Threads": "threads"}
-
-
-class ComputeSettings(param.Parameterized):
-    """Spark is on offer only where INTERPLAY_SPARK names a master, so no visitor can choose one."""
-
-    solver = param.Selector(
-        objects={"Native": "native", "Pyomo with Ipopt": "pyomo"},
-        label="Solver",
-        doc="Ipopt is far slower: lower M first.",
-    )
-    back_end = param.Selector(objects=_ON_THIS_MACHINE, label="Back end", doc="Where the pairs are solved.")
-
-    def __init__(self, back_end: str = "serial", **params: Any) -> None:
-        super().__init__(**params)
-        self._master = os.environ.get("INTERPLAY_SPARK")
-        if self._master:
-            self.param.back_end.objects = _ON_THIS_MACHINE | {"Spark": "spark"}
-        self.back_end = back_end
-
-    def compute_options(self) -> dict[str, Any]:
-        """As `COBAS` takes them."""
-        return {
-            "solver": self.solver,
-            "n_jobs": -1 if self.back_end == "threads" else 1,
-            "spark": self._master if self.back_end == "spark" else None,
-        }
 
 
 class _Example(NamedTuple):

@@ -1,0 +1,45 @@
+"""`ranking_chart` as the page's main picture, whose bars grow at every frame."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+import pandas as pd
+from bokeh.models import FactorRange, HoverTool, Range1d
+
+from interplay.dashboard.components.figures import GREEN, GREY, empty_source, make_figure
+from interplay.dashboard.components.names import short_names
+from interplay.dashboard.pages.ranking.charts import INTERVAL, LONGEST_NAME
+
+
+class Picture:
+    def __init__(self, on_pick: Callable[[str], None]) -> None:
+        plot = self.figure = make_figure("Score", x_range=Range1d(0, 1), y_range=FactorRange("1"))
+        self._bars = empty_source("y", "feature", "score", "low", "high", "colour")
+        self._true, self._picked = empty_source("x", "y"), empty_source("y")
+        plot.hbar("y", 1, right=1e3, left=0, source=self._picked, color=GREY, alpha=0.16, line_color=None)
+        bars = plot.hbar("y", 0.66, "score", source=self._bars, color="colour", line_color=None)
+        plot.segment("low", "y", "high", "y", source=self._bars, **INTERVAL)
+        plot.scatter(source=self._true, marker="triangle", size=13, color=GREEN)
+        tip = "@feature: @score{0.000} (@low{0.000} to @high{0.000})"
+        plot.add_tools(HoverTool(renderers=[bars], tooltips=tip))
+        plot.ygrid.visible = False
+        plot.yaxis.styles = {
+            "--bk-major-label-text-font-size": "var(--plain-type)",
+            "--bk-major-label-text-color": "var(--ink)",
+        }
+        self._rows: dict[int, str] = {}  # from the bottom, as Bokeh counts them
+        plot.on_event("tap", lambda tap: tap.y // 1 in self._rows and on_pick(self._rows[tap.y // 1]))
+
+    def show(self, best: pd.DataFrame, colours: Sequence[str], true: Collection[str], picked: str) -> None:
+        names, y = best["feature"].tolist(), len(best) - 0.5 - np.arange(len(best))
+        columns = {name: best[name].to_numpy() for name in ("score", "low", "high")}
+        self._bars.data = columns | {"y": y, "feature": names, "colour": colours}
+        end = (
+            np.ceil(4 * 1.08 * max(best["high"].max(), 1e-9)) / 4
+        )  # quarters stand still while the bars grow
+        is_true = np.isin(names, list(true))
+        self._true.data = {"x": columns["high"][is_true] + 0.028 * end, "y": y[is_true]}
+        self._picked.data = {"y": y[np.equal(names, picked)]}
+        self._rows = dict(enumerate(reversed(names)))
+        self.figure.x_range.update(start=min(0, 1.05 * best["score"].min()), end=end)
+        self.figure.y_range.factors = [*short_names(names, LONGEST_NAME).values()][::-1]
