@@ -103,6 +103,8 @@ class Visitor:
         ends = self.page.locator(f".state[data-state={state}], .state[data-state=failed]")
         expect(ends).to_be_visible()
         assert self.state.get_attribute("data-state") == state, self.alert.text_content()
+        if state != "running":
+            expect(self.frame).to_have_attribute("data-drawn", "true")
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         return self
 

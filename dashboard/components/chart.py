@@ -1,7 +1,7 @@
 """HoloViews charts in our look, and one that follows a run on a page."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 import holoviews as hv
@@ -19,9 +19,11 @@ TRUE_SHAPE = {"data_aspect": 1, "frame_height": 340}
 """Options of a chart in which a circle is round. In a card, its first layer sets the view."""
 
 _LOOK = {"show_grid": True, "active_tools": ["pan"], "framewise": True}
+_FILL = {"sizing_mode": "stretch_both", "margin": 0}
 _SIZE = {"width": 620, "height": 360}
 _IN_A_CARD = {"default_tools": [], "active_tools": [], "toolbar": None, "legend_position": "top_right"}
-_REST = 1.0  # after a redraw, as a multiple of its time, for which no session redraws
+_SHARE_OF_TIME = 0.5  # of the server's, for the side charts of all sessions together
+_LEAST_INTERVAL, _LATE = 0.3, 1.0  # seconds
 
 # For `object`, so that the hook of `hv.extension` comes first if the user calls that.
 hv.Store.set_display_hook("html+js", object, display_chart)
@@ -55,10 +57,10 @@ def _dress(plot: Any, _layer: hv.Element) -> None:
 class Chart(pn.viewable.Viewer):
     """A tab that shows `function(*arguments)`, an `overlay` with the same layers whatever the arguments.
 
-    HoloViews takes 30 ms to update a chart, so `show` only notes the arguments and `catch_up` draws.
+    HoloViews takes 60 ms to update a chart, so `show` only notes the arguments and `catch_up` draws.
     """
 
-    rest_until: ClassVar[float] = 0.0
+    _free_from: ClassVar[float] = 0.0
 
     def __init__(
         self,
@@ -69,25 +71,38 @@ class Chart(pn.viewable.Viewer):
         super().__init__()
         self._function, self._on_tap, self._options = function, on_tap, _IN_A_CARD | options
         self._arguments: tuple[Any, ...] = ()
-        self.stale_since: float | None = None
+        self.is_stale = False
+        self._turn: float | None = None
+        self.drawn_at, self._cost = 0.0, 0.05
         self._pipe = hv.streams.Pipe()
-        self._pane = pn.pane.HoloViews(
-            backend="bokeh", linked_axes=False, sizing_mode="stretch_both", margin=0
-        )
+        self._pane = pn.pane.HoloViews(backend="bokeh", linked_axes=False, **_FILL)
+        self._layout = pn.Column(self._pane, **_FILL)
 
     def show(self, *arguments: Any) -> None:
         """Numbers, texts and tuples are compared by value, and all else by identity."""
         pairs = zip(arguments, self._arguments, strict=False)
         same = all(a is b or (isinstance(a, float | int | str | tuple) and a == b) for a, b in pairs)
         if not (same and self._arguments):
-            self._arguments, self.stale_since = arguments, self.stale_since or time.monotonic()
+            self._arguments, self.is_stale = arguments, True
+
+    def seconds_to_turn(self) -> float:
+        """Queue behind the charts of all sessions, if not queueing yet. A long wait fades the old chart."""
+        now = time.monotonic()
+        if self._turn is None:
+            start = max(now, Chart._free_from)
+            Chart._free_from = start + self._cost / _SHARE_OF_TIME
+            self._turn = max(start, self.drawn_at + _LEAST_INTERVAL)
+            self._layout.styles = {"opacity": "0.35"} if self._turn > now + _LATE else {}
+        return max(0.0, self._turn - now)
 
     def draw(self) -> None:
-        if self.stale_since:
-            self.stale_since = None
-            self._pipe.send(self._arguments)
-            if self._pane.object is None:
-                self._pane.object = hv.DynamicMap(self._chart, streams=[self._pipe], cache_size=1)
+        began, self.is_stale, self._turn = time.thread_time(), False, None
+        self._pipe.send(self._arguments)
+        self._cost = time.thread_time() - began
+        if self._pane.object is None:
+            self._pane.object = hv.DynamicMap(self._chart, streams=[self._pipe], cache_size=1)
+        self._layout.styles = {}
+        self.drawn_at = time.monotonic()
 
     def _chart(self, data: tuple[Any, ...]) -> hv.Overlay:
         chart = self._function(*data)
@@ -114,14 +129,16 @@ class Chart(pn.viewable.Viewer):
             figure.on_event("tap", lambda tap: on_tap(tap.x, tap.y))
         lighten(figure)
 
-    def __panel__(self) -> pn.pane.HoloViews:
-        return self._pane
+    def __panel__(self) -> pn.Column:
+        return self._layout
 
 
-def catch_up(contents: Iterable[Any]) -> bool:
-    """Redraw the stalest chart among these, unless it is time to rest. Tell whether one is still stale."""
-    stale = [each for each in contents if isinstance(each, Chart) and each.stale_since]
-    if stale and (began := time.monotonic()) >= Chart.rest_until:
-        min(stale, key=lambda chart: chart.stale_since or 0).draw()
-        Chart.rest_until = began + (1 + _REST) * (time.monotonic() - began)
-    return any(chart.stale_since for chart in stale)
+def stale_charts(contents: Iterable[Any]) -> list[Chart]:
+    return [each for each in contents if isinstance(each, Chart) and each.is_stale]
+
+
+def catch_up(contents: Sequence[Any]) -> float:
+    """Redraw one chart among these whose turn has come, and tell the seconds until the next turn."""
+    if due := [chart for chart in stale_charts(contents) if not chart.seconds_to_turn()]:
+        min(due, key=lambda chart: chart.drawn_at).draw()
+    return min((chart.seconds_to_turn() for chart in stale_charts(contents)), default=0.0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
-from interplay.dashboard.components.chart import catch_up
+from interplay.dashboard.components.chart import catch_up, stale_charts
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.pacer import Pacer
@@ -64,6 +64,8 @@ class Presenter:
         if self._player.playing:
             self._player.position = len(run.history) - 1
         self.paint()
+        for chart in stale_charts(self.instrument.on_show):
+            chart.draw()
 
     def notify(self) -> None:
         """The run has news. Neither its first picture nor its result is kept waiting."""
@@ -164,21 +166,22 @@ class Presenter:
                 self._paint_error = ""
             except Exception as error:
                 self._paint_error = describe(error)
-        charts_behind = is_answer or self._draw_charts()
+        if snapshot and stale_charts(self.instrument.on_show):
+            self.pacer.request_later(0.0 if is_answer else self._draw_charts())
         if player.playing and snapshot is self._shown:
             self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
         self.instrument.downloads = [*self._app.files(), REPLAY] if snapshot else []
         self._show_status()
-        if (player.playing and player.behind) or (charts_behind and snapshot):
+        if player.playing and player.behind:
             self.pacer.request()
 
-    def _draw_charts(self) -> bool:
+    def _draw_charts(self) -> float:
         try:
             return catch_up(self.instrument.on_show)
         except Exception as error:
             self._paint_error = describe(error)
-            return True
+            return 0.0
 
     def _show_status(self) -> None:
         player, run, snapshot = self._player, self._player.run, self._shown
@@ -187,6 +190,7 @@ class Presenter:
             "frame": self._n_frames,
             "answers": self._last_request,
             "state": player.state,
+            "drawn": not stale_charts(self.instrument.on_show),
             "position": max(player.position, 0),
             "count": len(run.history) if run else 0,
             "progress": snapshot.progress if snapshot else 0.0,

@@ -12,7 +12,7 @@ from panel.io.save import save
 from panel.io.state import set_curdoc
 
 from interplay.dashboard.assets import read_assets
-from interplay.dashboard.components.chart import Chart
+from interplay.dashboard.components.chart import stale_charts
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.run import History
 from interplay.dashboard.live.view import View
@@ -48,9 +48,8 @@ async def replay_html(title: str, view: View, history: History, tabs: list[str])
         document.hold()  # Panel discards the events of a hold that it began itself
         with set_curdoc(document):
             instrument.show_reading(view.paint(snapshot))
-            for chart in instrument.on_show:
-                if isinstance(chart, Chart):
-                    chart.draw()
+            for chart in stale_charts(instrument.on_show):
+                chart.draw()
             instrument.status = {"count": len(places), "progress": snapshot.progress}
         document.unhold()
 

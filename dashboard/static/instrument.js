@@ -65,6 +65,7 @@ export function render({model, view}) {
     alert.textContent = status.error || status.notice || ""
     alert.hidden = !alert.textContent
     alert.classList.toggle("bad", Boolean(status.error))
+    element.dataset.drawn = status.drawn ?? true
     element.dataset.count = status.count
     element.dataset.stale = Boolean(status.error) && !status.count
     if (answered) side.update() // a refused value springs back

@@ -1,5 +1,7 @@
 """Public charts are HoloViews objects, and a page's side charts are the same functions."""
 
+import time
+
 import holoviews as hv
 import numpy as np
 import panel as pn
@@ -98,6 +100,6 @@ def test_a_side_chart_draws_only_the_latest_news_and_only_when_asked():
     for alphas in ((1, 2, 3), (3,), (4, 5)):
         for alpha in alphas:
             chart.show(alpha)
-        while catch_up([chart, "a tab that is no chart"]):
-            pass
+        while chart.is_stale:
+            time.sleep(catch_up([chart, "a tab that is no chart"]))
     assert drawn == [3, 5]
