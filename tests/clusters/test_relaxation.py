@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 from ase import Atoms
+from ase.calculators.emt import EMT
 from ase.calculators.lj import LennardJones as AseLennardJones
 from ase.calculators.morse import MorsePotential
+from ase.cluster import Icosahedron
+from ase.constraints import FixAtoms, FixBondLength, FixedPlane
 from ase.io import read, write
 from ase.optimize import BFGS
 from scipy.spatial.distance import pdist, squareform
@@ -68,6 +71,61 @@ def test_nearly_coincident_atoms_part(potential, gap):
     assert pdist(relax(start, potential).positions).min() > 0.9
 
 
+def grid(*sides):
+    return np.indices(sides).reshape(3, -1).T.astype(float)
+
+
+def curvatures(cluster):
+    """Of the energy by ASE's own potential, without the six of rigid motion."""
+    atoms = Atoms(f"Ar{len(cluster.positions)}", calculator=reference(cluster.potential))
+
+    def gradient(shift):
+        atoms.positions = cluster.positions + shift.reshape(-1, 3)
+        return -atoms.get_forces().ravel()
+
+    steps = 1e-5 * np.eye(cluster.positions.size)
+    values = np.linalg.eigvalsh([(gradient(step) - gradient(-step)) / 2e-5 for step in steps])
+    return values[np.argsort(abs(values))[6:]]
+
+
+ARGON = Icosahedron("Ar", 2, latticeconstant=5.26)
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 100], ids=["Å", "nm", "pm"])
+def test_a_structure_in_another_unit_relaxes_to_its_own_minimum(unit):
+    assert relax(unit * ARGON.positions, Morse(14)).energy == pytest.approx(-37.258877, abs=1e-6)
+
+
+@pytest.mark.parametrize("potential", [LennardJones(), Morse(14)], ids=["LJ", "Morse"])
+@pytest.mark.parametrize(
+    "start",
+    [grid(2, 2, 2), grid(3, 2, 1), grid(5, 1, 1), [*np.eye(4, 3), (30, 1, 2)], loose_grid(7) ** 3 * 9],
+    ids=["cube", "sheet", "chain", "stray atom", "gas"],
+)
+def test_relaxing_ends_on_no_saddle_and_no_plateau(start, potential):
+    assert curvatures(relax(start, potential)).min() > 1
+
+
+def test_a_cube_is_no_minimum_under_a_calculator_either():
+    cube = Atoms("Cu8", 2.4 * grid(2, 2, 2), calculator=EMT())
+    BFGS(cube, logfile=None).run(fmax=1e-3)
+    assert relax(cube, EMT()).energy < cube.get_potential_energy() - 0.5
+
+
+@pytest.mark.parametrize(
+    "constraint", [FixAtoms([0, 1, 2]), FixedPlane([1, 2], [0, 0, 1]), FixBondLength(0, 1)]
+)
+def test_constraints_hold_under_a_pair_potential(constraint):
+    potential = POTENTIALS[1]
+    ours = Atoms(ARGON.numbers, 1.05 * ARGON.positions, constraint=constraint)
+    theirs = Atoms(ours, calculator=reference(potential))
+    BFGS(theirs, logfile=None).run(fmax=1e-6)
+    cluster = relax(ours, potential)
+    assert cluster.energy == pytest.approx(theirs.get_potential_energy(), abs=1e-8)
+    np.testing.assert_allclose(pdist(cluster.positions), pdist(theirs.positions), atol=1e-3)
+    assert cluster.potential == potential
+
+
 def test_a_potential_drives_ases_optimiser_and_files(tmp_path):
     atoms = Atoms("Ar4", np.eye(4, 3), calculator=Morse(6))
     assert BFGS(atoms, logfile=None, trajectory=str(tmp_path / "path.traj")).run(fmax=1e-5, steps=200)
@@ -96,6 +154,8 @@ def test_any_array_is_taken():
         (lambda: relax(np.eye(3), LennardJones), "potential must be"),
         (lambda: relax(np.eye(3), tolerance=0), "tolerance"),
         (lambda: relax(Atoms("Ar3", np.eye(3), cell=[5, 5, 5], pbc=True)), "periodic"),
+        (lambda: relax(Atoms("Cu3", 20 * np.eye(3)), EMT()), "no force"),
+        (lambda: find_cluster(3, start=Atoms("Ar3", np.eye(3), constraint=FixAtoms([0]))), "FixAtoms"),
         (lambda: Morse(rho=0), "rho"),
         (lambda: Morse(rho=-3), "rho"),
         (lambda: LennardJones(r0=np.nan), "r0"),

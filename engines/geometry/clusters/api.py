@@ -12,11 +12,11 @@ from interplay.engines.core.executors import make_executor
 from interplay.engines.core.runs import drained
 from interplay.engines.core.settings import POSITIVE, require, whole
 from interplay.engines.data.structures import atoms_of_formula
-from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions
-from interplay.engines.geometry.clusters.energy import MAX_ITERATIONS
+from interplay.engines.geometry.clusters.coordinates import bond_length, checked_positions, stretch_if_regular
 from interplay.engines.geometry.clusters.portfolio import Portfolio
 from interplay.engines.geometry.clusters.potentials import LennardJones, PairPotential
 from interplay.engines.geometry.clusters.problem import TOLERANCE, ClusterProblem
+from interplay.engines.geometry.clusters.relaxation import settle
 from interplay.engines.geometry.clusters.results import Cluster, ClusterResult
 from interplay.engines.geometry.search.budget import Budget
 from interplay.engines.geometry.search.driver import iter_search
@@ -32,7 +32,7 @@ def _symbols(structure: Any) -> tuple[str, ...] | None:
 
 
 def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> ClusterProblem:
-    if isinstance(potential, PairPotential):
+    if isinstance(potential, PairPotential) and not getattr(atoms, "constraints", None):
         return ClusterProblem(n, potential, _symbols(atoms))
     if isinstance(potential, type) or not hasattr(potential, "get_forces"):
         raise InputError(
@@ -47,13 +47,21 @@ def _problem(n: int, potential: Any, atoms: Any, r0: float | None = None) -> Clu
     return CalculatorProblem(atoms if isinstance(atoms, Atoms) else atoms.to_ase(), potential, r0)
 
 
+def _in_units_of_r0(point: Floats, stretch: float) -> Floats:
+    """Bonds that are far from r₀ were measured in another unit of length."""
+    return point if 0.6 < stretch < 1.3 else point / stretch
+
+
 def relax(positions: Any, potential: Any = _LENNARD_JONES, *, tolerance: float = TOLERANCE) -> Cluster:
-    """Descend from N × 3 coordinates, or ASE's `Atoms`, until the RMS gradient is at most `tolerance`."""
+    """Descend from N × 3 coordinates, or ASE's `Atoms`, to a minimum with at most that RMS gradient."""
     point = checked_positions(positions)
-    require("tolerance", tolerance, POSITIVE)
-    r0 = None if isinstance(potential, PairPotential) else bond_length(point)
-    problem = _problem(len(point), potential, positions, r0)
-    minimum, converged = problem.relax(point, float(tolerance), MAX_ITERATIONS)
+    if tolerance is not TOLERANCE:
+        require("tolerance", tolerance, POSITIVE)
+    is_pairwise = isinstance(potential, PairPotential)
+    problem = _problem(len(point), potential, positions, None if is_pairwise else bond_length(point))
+    if is_pairwise and not getattr(positions, "constraints", None):
+        point = _in_units_of_r0(point, stretch_if_regular(point, potential.r0))
+    minimum, converged = settle(problem, point, float(tolerance))
     if not converged:
         warnings.warn(f"The relaxation stopped with an RMS gradient above {tolerance:g}.", stacklevel=2)
     return Cluster.at(minimum, problem)
@@ -72,8 +80,7 @@ def _adopt(start: Any, problem: ClusterProblem) -> Floats:
     point = checked_positions(start)
     if len(point) != problem.n:
         raise InputError(f"start has {len(point)} atoms, but the cluster has {problem.n}.")
-    stretch = bond_length(point) / problem.model.r0
-    return point if 0.6 < stretch < 1.3 else point / stretch  # it is in another unit of length
+    return _in_units_of_r0(point, bond_length(point) / problem.model.r0)
 
 
 def iter_find_cluster(
@@ -101,6 +108,11 @@ def iter_find_cluster(
         if sorted(atoms.symbols) != sorted(named.symbols):
             raise InputError(f"start does not have the elements of {n}.")
     require("The number of atoms", n_atoms, whole(2, MAX_ATOMS))
+    if isinstance(potential, PairPotential) and getattr(start, "constraints", None):
+        raise InputError(
+            f"start has the constraint {type(start.constraints[0]).__name__}, but a search under a pair "
+            "potential moves every atom. Remove the constraint, or use relax, which keeps it."
+        )
     problem = _problem(int(n_atoms), potential, atoms)
     first = None if start is None else _adopt(start, problem)
     if isinstance(potential, PairPotential):

@@ -8,7 +8,7 @@ from ase import Atoms
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry.clusters.lattices import close_packed, nearest_first
-from interplay.engines.geometry.clusters.potentials import LennardJones
+from interplay.engines.geometry.clusters.potentials import LennardJones, PairPotential
 from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.problem import Minimum
 from interplay.engines.geometry.search.scipy_descent import lbfgsb
@@ -24,7 +24,9 @@ class CalculatorProblem(ClusterProblem):
     def __init__(self, atoms: Atoms, calculator: Any, r0: float | None = None) -> None:
         self._atoms = atoms.copy()
         self._atoms.calc = calculator
-        super().__init__(len(atoms), LennardJones(r0=r0 or self._best_bond_length()), tuple(atoms.symbols))
+        self.has_pair_forces = isinstance(calculator, PairPotential)
+        model = calculator if self.has_pair_forces else LennardJones(r0=r0 or self._best_bond_length())
+        super().__init__(len(atoms), model, tuple(atoms.symbols))
         self.searches_per_report = 1
 
     def _best_bond_length(self) -> float:
@@ -38,8 +40,18 @@ class CalculatorProblem(ClusterProblem):
                 break
         return float(_TRIAL_BOND_LENGTHS[np.argmin(energies)])
 
+    def _place(self, x: Floats) -> None:
+        """Move the atoms as far as their constraints allow."""
+        try:
+            self._atoms.set_positions(x.reshape(-1, 3))
+        except (RuntimeError, ValueError) as error:  # fixed lengths and angles are met by iteration
+            names = ", ".join(type(constraint).__name__ for constraint in self._atoms.constraints)
+            raise InputError(
+                f"{names} cannot follow steps as long as these. Relax with ASE's own optimiser, such as BFGS."
+            ) from error
+
     def _energy_and_gradient(self, x: Floats) -> tuple[float, Floats]:
-        self._atoms.set_positions(x.reshape(-1, 3))
+        self._place(x)
         gradient = -self._atoms.get_forces().ravel()  # first, since it yields the energy too
         return float(self._atoms.get_potential_energy()), gradient
 
@@ -60,5 +72,5 @@ class CalculatorProblem(ClusterProblem):
         if not np.isfinite(end.fun):
             raise InputError(f"The calculator gave an energy of {end.fun}.")
         converged = np.sqrt(np.mean(end.jac**2)) <= max(tolerance, _LOOSEST_FORCE)
-        self._atoms.set_positions(end.x.reshape(-1, 3))  # which applies the atoms' constraints
+        self._place(end.x)
         return Minimum(float(end.fun), self._atoms.get_positions(), end.nfev), converged

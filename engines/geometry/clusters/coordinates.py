@@ -18,14 +18,15 @@ def squared_distance(a: Floats, i: int, b: Floats, j: int) -> float:
 
 
 @kernel
-def _nearest_distances(positions: Floats) -> Floats:
-    nearest = np.empty(len(positions))
-    for i in range(len(positions)):
+def _nearest_distances(positions: Floats, stride: int) -> Floats:
+    """From one atom in every `stride`."""
+    nearest = np.empty(len(positions[::stride]))
+    for i in range(0, len(positions), stride):
         least = np.inf
         for j in range(len(positions)):
             squared = squared_distance(positions, i, positions, j)
             least = squared if squared < least and i != j else least
-        nearest[i] = np.sqrt(least)
+        nearest[i // stride] = np.sqrt(least)
     return nearest
 
 
@@ -49,9 +50,16 @@ def _find_fault(positions: Floats) -> tuple[int, int]:
     return -1, -1
 
 
+def stretch_if_regular(positions: Floats, r0: float) -> float:
+    """The bond length over r₀, or 1 for a random heap, whose nearest distances say nothing of its unit."""
+    nearest = sorted(_nearest_distances(positions, 1 + len(positions) // 16).tolist())
+    quarter = len(nearest) // 4
+    return nearest[len(nearest) // 2] / r0 if nearest[-1 - quarter] < 1.15 * nearest[quarter] else 1.0
+
+
 def bond_length(positions: Floats) -> float:
     """The structure's own unit of length: the median distance from an atom to the nearest other."""
-    return float(np.sort(_nearest_distances(positions))[len(positions) // 2])
+    return float(np.sort(_nearest_distances(positions, 1))[len(positions) // 2])
 
 
 def checked_positions(structure: Any) -> Floats:

@@ -29,6 +29,8 @@ def scatter(n: int, radius: float, rng: np.random.Generator) -> Floats:
 class ClusterProblem:
     """n atoms under a pair potential."""
 
+    has_pair_forces = True
+
     def __init__(self, n: int, model: PairPotential, symbols: Sequence[str] | None = None) -> None:
         self.n, self.model, self.symbols = n, model, symbols
         self.halt = new_flag()
