@@ -245,6 +245,10 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
 
     def _recall(self, table: Rows) -> tuple[Ints, Floats]:
         """Each row's position among the training rows, or −1 for a new one, and its decision values."""
+        if self._keys is None:  # pickled by 0.2.0: only its decision values tell the training table
+            values, known = self._model(table), self.decision_values_
+            is_same = values.shape == known.shape and np.allclose(values, known, atol=np.ptp(known) / 100)
+            return (np.arange(len(known)), known) if is_same else (np.full(len(values), -1), values)
         positions = find_rows(row_keys(table), self._keys)
         values = self.decision_values_[positions]
         if len(new := np.flatnonzero(positions < 0)):
