@@ -18,9 +18,8 @@ def _share(text: str) -> float | tuple[float, float]:
     try:
         return (float(low), float(high)) if colon else float(low)
     except ValueError:
-        raise InputError(
-            f"--ratio takes a share such as 0.37, or an interval such as 0.3:0.4, not {text!r}."
-        ) from None
+        wanted = "a share such as 0.37, or an interval such as 0.3:0.4"
+        raise InputError(f"--ratio takes {wanted}, not {text!r}.") from None
 
 
 def _ratio(options: list[str]) -> Any:

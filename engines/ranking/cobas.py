@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -13,13 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.blas import on_one_blas_thread
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.executors import make_executor
+from interplay.engines.core.executors import Executor, make_executor
 from interplay.engines.core.runs import StopReason, drain
 from interplay.engines.core.settings import POSITIVE, Rule, one_of, whole
 from interplay.engines.data.frames import is_numbered
-from interplay.engines.ranking.algorithm3 import Workers, algorithm3
+from interplay.engines.ranking.algorithm3 import algorithm3, invert
 from interplay.engines.ranking.columns import standardize
-from interplay.engines.ranking.inversion import Solver
+from interplay.engines.ranking.inversion import Inverter, Solved, Solver, draw_starts
 from interplay.engines.ranking.knock_out.rounds import KnockOutRounds
 from interplay.engines.ranking.ranker import Ranker, ScaledRows
 from interplay.engines.ranking.reasons import Reasons
@@ -31,13 +32,12 @@ from interplay.engines.ranking.surrogates.gaussian_process import GaussianProces
 from interplay.engines.ranking.surrogates.regressor import Decoder, is_fitted, wrap_regressor
 from interplay.engines.ranking.surrogates.screening import original_rows, tame_outliers
 from interplay.engines.ranking.surrogates.thesis import fit_rbfn, fit_svr
-from interplay.engines.ranking.voting import RankingSnapshot, Rounds
+from interplay.engines.ranking.voting import RankingSnapshot, Round, Rounds
 
 WEAK_FIT = 0.15
 """A held-out R² below which the verdict warns that most of the target is unexplained."""
 _CLOSE_FIT = 0.9  # a process that predicts this well needs no cold start on all the rows
 _MAX_ROWS = {"gp": 10_000, "rbfn": 2000, "svr": 2000}
-_MAX_REGRESSOR_ROWS = 10_000
 
 
 class NoSignalWarning(UserWarning):
@@ -118,10 +118,9 @@ class COBAS(Ranker):
 
     def _steps(self, X: Any, y: Any) -> Generator[RankingSnapshot, None, None]:
         self.check_settings()
-        executor = make_executor(self.n_jobs, self.spark)
-        workers = Workers(executor, self._solver(), self.n_starts, self.alpha, self.epsilon)
         rng, built_in = self._rng(), isinstance(self.surrogate, str)
-        max_rows = _MAX_ROWS[self.surrogate] if built_in else _MAX_REGRESSOR_ROWS
+        invert_all = partial(self._invert_all, self._solver(), make_executor(self.n_jobs, self.spark), rng)
+        max_rows = _MAX_ROWS[self.surrogate if built_in else "gp"]
         sample = self._sample(X, y, rng, max_rows, self.robust, exact=not built_in, sparse=built_in)
         yield (now := RankingSnapshot(step="start", progress=0.0, table=np.zeros((self.n_features_in_, 3))))
 
@@ -139,7 +138,7 @@ class COBAS(Ranker):
         surrogate = final(sample.X, target)
         yield (now := replace(now, step="train", progress=0.25))
         policy = KnockOutRounds if self.knock_out else Rounds
-        now = yield from algorithm3(policy(surrogate, sample.X, target, self.n_pairs, rng), workers, now)
+        now = yield from algorithm3(policy(surrogate, sample.X, target, self.n_pairs, rng), invert_all, now)
 
         self.held_out_, self.held_out_r2_, self.has_signal_ = held_out, held_out.r2, held_out.has_signal
         self.feasible_share_ = now.n_feasible / max(now.n_solved, 1)
@@ -151,6 +150,16 @@ class COBAS(Ranker):
         self._rank(sample, now.scores, Shapes(sample.X).gains(target), threshold)
         self.verdict_ = self._verdict()
         yield replace(now, step="done", progress=1.0, stop_reason=StopReason.FINISHED)
+
+    def _invert_all(
+        self, solver: Solver, executor: Executor, rng: np.random.Generator, round_: Round
+    ) -> Iterator[Solved]:
+        inverter = Inverter(round_.surrogate, solver, self.alpha, self.epsilon)
+        size = solver.block_size(round_.surrogate)
+        batches = (round_.pairs[first : first + size] for first in range(0, self.n_pairs, size))
+        blocks = ((pairs, draw_starts(pairs, self.n_starts, rng)) for pairs in batches)
+        with closing(executor.stream(invert, inverter, blocks)) as stream:
+            yield from stream
 
     def _solver(self) -> Solver:
         if self.solver == "native":
@@ -164,12 +173,9 @@ class COBAS(Ranker):
     def _trainers(self, sample: ScaledRows, X: Any, offset: float, unit: float) -> tuple[Trainer, Trainer]:
         """How to get surrogates for validation, and the one to invert: a fitted regressor as it stands."""
         if isinstance(self.surrogate, str):
-            trainers: dict[str, Trainer] = {
-                "gp": fit_gaussian_process,
-                "rbfn": partial(fit_rbfn, sigma=self.sigma),
-                "svr": fit_svr,
-            }
-            return trainers[self.surrogate], trainers[self.surrogate]
+            rbfn = partial(fit_rbfn, sigma=self.sigma)
+            train: Any = {"gp": fit_gaussian_process, "rbfn": rbfn, "svr": fit_svr}[self.surrogate]
+            return train, train
         as_frame = isinstance(X, pd.DataFrame)
         decode = Decoder(sample.axes, (X if as_frame else sample.table).dtypes, as_frame)
         wrap = partial(wrap_regressor, regressor=self.surrogate, decode=decode, offset=offset, unit=unit)

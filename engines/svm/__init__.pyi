@@ -3,7 +3,9 @@ from .folds import LabeledKFold
 from .lecture.margin import MarginSVM
 from .lecture.twins import NewtonTwinSVM, ProximalSVM, TwinSVM
 from .s3vm.lagrangean import LagrangeanS3VM
-from .s3vm.rivals import QNS3VM, BranchAndBoundS3VM, S3VMLight
+from .s3vm.rivals.branch_and_bound import BranchAndBoundS3VM
+from .s3vm.rivals.light import S3VMLight
+from .s3vm.rivals.quasi_newton import QNS3VM
 from .s3vm.snapshots import S3VMSnapshot
 
 __all__ = [

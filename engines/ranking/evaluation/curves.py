@@ -105,12 +105,10 @@ def iter_mse_curves(
 
     curves: dict[str, list[list[float]]] = {name: [] for name in rankers}
 
-    def snapshot(stop_reason: StopReason | None = None) -> MSECurves:
+    def snapshot(reason: StopReason | None = None) -> MSECurves:
         errors = {name: np.array(lines) for name, lines in curves.items() if lines}
         progress = sum(map(len, curves.values())) / (n_splits * len(curves))
-        return MSECurves(
-            step="curves", progress=progress, errors=errors, n_rows=len(y), stop_reason=stop_reason
-        )
+        return MSECurves(step="curves", progress=progress, errors=errors, n_rows=len(y), stop_reason=reason)
 
     yield (now := snapshot())
     for train, test in splitter.split(y):

@@ -31,10 +31,9 @@ class ScanSolver:
             outputs = surrogate.predict(trials.reshape(-1, trials.shape[2])).reshape(lower.shape)
             shortfall = side[searching, None] * (pairs.targets[searching, None] - outputs)
             lengths = (np.abs(trials - pairs.origins[searching, None]) / pairs.widths[searching, None]).sum(2)
-            passed = (shortfall <= 0).any(axis=1)
-            choice = np.where(
-                passed, np.where(shortfall <= 0, lengths, np.inf).argmin(1), shortfall.argmin(1)
-            )
+            passes = shortfall <= 0
+            passed = passes.any(axis=1)
+            choice = np.where(passed, np.where(passes, lengths, np.inf).argmin(1), shortfall.argmin(1))
             past[searching] = trials[np.arange(len(searching)), choice]
             searching = searching[~passed]
             short[searching] = past[searching]

@@ -21,9 +21,8 @@ _MANY_VALUES = 25
 def interacting(points: Floats, values: Floats, triples: bool = False) -> Ints:
     """The columns of the few products of two, or three, that follow these values beyond chance."""
     n_rows = _N_TRIPLE_ROWS if triples else _MAX_PRODUCTS // points.shape[1] ** 2
-    x, weights = (
-        (each[:n_rows] - each[:n_rows].mean(axis=0)).astype(np.float32) for each in (points, values[:, None])
-    )
+    x, weights = points[:n_rows], values[:n_rows, None]
+    x, weights = ((each - each.mean(axis=0)).astype(np.float32) for each in (x, weights))
     weighted = x * (weights * x.T[:, :, None] if triples else weights)
     # Each sum is judged by the squares of its own terms, so that one wild row proves nothing.
     chi_squares = np.triu((x.T @ weighted) ** 2 / ((x * x).T @ (weighted * weighted) + 1e-30), 1)

@@ -27,9 +27,8 @@ def iter_kmeans(X: Floats, n_clusters: int = 2, seed: int = 0) -> Iterator[Clust
     labels, progress = vq(X, centers)[0], 0.0
     while True:
         yield state("assign")
-        centers = np.array(
-            [X[labels == k].mean(axis=0) if k in labels else centers[k] for k in range(n_clusters)]
-        )
+        means = [X[labels == k].mean(axis=0) if k in labels else centers[k] for k in range(n_clusters)]
+        centers = np.array(means)
         progress += (1 - progress) / 4
         yield (averaged := state("average"))
         labels = vq(X, centers)[0]

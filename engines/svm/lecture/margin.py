@@ -28,10 +28,9 @@ class Inseparable(InputError):
 
 def _is_separable(kernel: Kernel, rows: Rows, signs: Floats) -> bool:
     """Whether some plane has yᵢ(w·φ(xᵢ) + b) ≥ 1 for all rows, which is a linear programme."""
-    constraints = -signs[:, None] * make_features(kernel, rows).matrix
-    return linprog(
-        np.zeros(constraints.shape[1]), constraints, -np.ones(len(signs)), bounds=(None, None)
-    ).success
+    _, matrix = make_features(kernel, rows)
+    constraints, limits = -signs[:, None] * matrix, -np.ones(len(signs))
+    return linprog(np.zeros(matrix.shape[1]), constraints, limits, bounds=(None, None)).success
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

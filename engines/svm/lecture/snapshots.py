@@ -25,13 +25,10 @@ def hinge_residuals(stationarity: float, multipliers: Floats, margins: Floats, c
     if np.isinf(cost):
         infeasibility, products = slacks.max(), np.abs(multipliers * (margins - 1))
     else:
-        infeasibility, products = (
-            0.0,
-            multipliers * np.maximum(margins - 1, 0) + (cost - multipliers) * slacks,
-        )
-    return Residuals(
-        stationarity, infeasibility, max(0.0, -multipliers.min(), (multipliers - cost).max()), products.max()
-    )
+        infeasibility = 0.0
+        products = multipliers * np.maximum(margins - 1, 0) + (cost - multipliers) * slacks
+    outside = max(0.0, -multipliers.min(), (multipliers - cost).max())
+    return Residuals(stationarity, infeasibility, outside, products.max())
 
 
 @dataclass(frozen=True, eq=False)

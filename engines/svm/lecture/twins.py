@@ -37,13 +37,13 @@ def _suits_gram(kernel: Kernel, rows: Rows, ridge_per_cost: float) -> bool:
 
 
 def _on_features(kernel: Kernel, rows: Rows, sides: tuple[slice, slice], ridge: float) -> _Posed:
-    features = make_features(kernel, rows)
-    parts = [features.matrix[side] for side in sides]
+    phi, matrix = make_features(kernel, rows)
+    parts = [matrix[side] for side in sides]
     scatters = [part.T @ part for part in parts]
     penalty = ridge * np.eye(len(scatters[0]))
     penalty[-1, -1] = 0
     problems = [PlaneProblem(scatters[own] + penalty, parts[1 - own], scatters[1 - own]) for own in (0, 1)]
-    return problems, features.planes
+    return problems, lambda weights: phi.planes(weights[:-1], weights[-1])
 
 
 def _on_gram(kernel: Kernel, rows: Rows, sides: tuple[slice, slice], ridge: float) -> _Posed:

@@ -14,7 +14,7 @@ from interplay.engines.svm.solvers.gram import FINE, ROUGH, Solution
 
 
 def algorithm2(
-    problem: BinaryProblem[Any], start: "Start", weights: Sequence[float], policy: "Policy"
+    problem: BinaryProblem, start: "Start", weights: Sequence[float], policy: "Policy"
 ) -> Iterator[S3VMIterate]:
     """From the supervised SVM, label and train in turn, while C*/C rises through `weights`."""
     state = S3VMIterate("supervised", 0.0, 0.0, problem.supervised, problem.known, start.name)
@@ -41,7 +41,7 @@ class Start:
     values: Floats
     """They rank the rows for the first labelling."""
     share: float
-    reread: Callable[[BinaryProblem[Any], Solution], Floats] = lambda problem, svm: svm.values
+    reread: Callable[[BinaryProblem, Solution], Floats] = lambda problem, svm: svm.values
     """What the later labellings read from an SVM."""
     is_annealed: bool = True
     """A start that has already found clusters skips the small C*, at which they would merge."""
@@ -56,20 +56,20 @@ class Policy:
     n_rounds = 1
     last_tolerance = FINE
 
-    def search(self, problem: BinaryProblem[Any], weights: Sequence[float]) -> Iterator[S3VMIterate]:
+    def search(self, problem: BinaryProblem, weights: Sequence[float]) -> Iterator[S3VMIterate]:
         start = Start("supervised", problem.supervised.values, problem.balance.expected)
         return algorithm2(problem, start, weights, self)
 
-    def window(self, problem: BinaryProblem[Any]) -> Balance:
+    def window(self, problem: BinaryProblem) -> Balance:
         """The shares that the search may pass through. The transduction returns to r itself."""
         return exactly(problem.balance.expected)
 
-    def drift(self, problem: BinaryProblem[Any], share: float) -> Balance:
+    def drift(self, problem: BinaryProblem, share: float) -> Balance:
         """The balance of the labellings after the first, which had this share."""
         return exactly(share)
 
     def label(
-        self, problem: BinaryProblem[Any], state: S3VMIterate, values: Floats, balance: Balance
+        self, problem: BinaryProblem, state: S3VMIterate, values: Floats, balance: Balance
     ) -> S3VMIterate:
         ranked, count = values[problem.unlabeled], problem.best_count(values, balance)
         by_selection = self.labelling == "selection"

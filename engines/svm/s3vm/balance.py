@@ -63,9 +63,8 @@ def _interval(share: Any, name: object) -> tuple[float, float]:
 def _position(name: object, classes: NDArray[Any]) -> int:
     """Find a class by its value, or failing that by its text, as it would be typed."""
     exact = [k for k, label in enumerate(classes.tolist()) if label == name]
-    typed = [
-        k for k, label in enumerate(classes) if fold(name) in (fold(label), fold(label).removesuffix(".0"))
-    ]
+    spellings = [(fold(label), fold(label).removesuffix(".0")) for label in classes]
+    typed = [k for k, own in enumerate(spellings) if fold(name) in own]
     if not exact and len(typed) != 1:
         raise SettingError("r", f"names the class “{name}”, but the classes are {quoted(classes)}.")
     return (exact or typed)[0]
@@ -92,11 +91,8 @@ def balances(r: Ratio, classes: NDArray[Any], n_labels: Ints) -> list[Balance]:
     total = n_labels.sum()
     expected = (n_labels + _PRIOR_ROWS / len(classes)) / (total + _PRIOR_ROWS)
     is_given = not (isinstance(r, str) and r == "auto")
-    ranges = (
-        _intervals(r, classes)
-        if is_given
-        else [betaincinv(n + 1, total - n + 1, [0.005, 0.995]) for n in n_labels]
-    )
+    plausible = betaincinv(n_labels + 1, total - n_labels + 1, [[0.005], [0.995]]).T
+    ranges = _intervals(r, classes) if is_given else plausible
     return [
         Balance(low, min(max(share, low), high), high, is_given)
         for (low, high), share in zip(ranges, expected, strict=True)

@@ -17,12 +17,7 @@ from interplay.engines.svm.classifier import StreamingClassifier, decide
 from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balances
 from interplay.engines.svm.s3vm.history import History
 from interplay.engines.svm.s3vm.labelling import assign, select
-from interplay.engines.svm.s3vm.problem import (
-    BinaryProblem,
-    S3VMIterate,
-    cross_validate_cost,
-    one_against_rest,
-)
+from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate, one_against_rest
 from interplay.engines.svm.s3vm.recognition import find_rows, row_keys
 from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge
 from interplay.engines.svm.solvers.gram import GramSolver
@@ -124,15 +119,13 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     }
 
     @abstractmethod
-    def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+    def _search(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         """Search for the signs of the unlabelled rows. The last iterate is the answer."""
 
-    def _extend(self, problem: BinaryProblem[FeatureSolver], values: Floats) -> Iterator[S3VMIterate]:
+    def _extend(self, problem: BinaryProblem, values: Floats) -> Iterator[S3VMIterate]:
         """Carry the answer on a sample, as its decision `values` on all rows, over to all rows."""
-        signs = problem.label(values, problem.balance)
-        yield S3VMIterate(
-            "train", 1.0, self.unlabeled_weight, problem.train(signs, self.unlabeled_weight), signs
-        )
+        signs, weight = problem.label(values, problem.balance), self.unlabeled_weight
+        yield S3VMIterate("train", 1.0, weight, problem.train(signs, weight), signs)
 
     @property
     def _weights(self) -> list[float]:
@@ -153,9 +146,11 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
         rows = sample_rows(codes, self.max_gram_rows, self.random_state)
         reach = len(rows) / len(codes)
-        kernel = self._fit_kernel(table, is_large=reach < 1)
+        kernel = fit_kernel(table, self.kernel, self.gamma, self.width, self.scale)
+        if self.kernel == "auto":
+            kernel = replace(kernel, name="linear" if reach < 1 and kernel.center is None else "rbf")
         solver = self._fit_solver(kernel, table[rows] if reach < 1 else table, codes[rows], shares)
-        problems = self._pose(solver, codes[rows], shares)
+        problems = one_against_rest(solver, codes[rows], self.C, shares)
         C = problems[0].C
         for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
             yield snapshot
@@ -177,32 +172,20 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
         self._keys, self._pull = row_keys(table), np.zeros(len(codes))
-        self._pull[rows] = (
-            np.max([np.abs(iterate.solution.coef) for iterate in snapshot.iterates], axis=0) / C
-        )
+        self._pull[rows] = np.abs([iterate.solution.coef for iterate in snapshot.iterates]).max(axis=0) / C
         snapshot = conclude(snapshot, completed[rows])
         self.objective_ = snapshot.objective
         yield snapshot
 
-    def _fit_kernel(self, X: Rows, is_large: bool) -> Kernel:
-        kernel = fit_kernel(X, self.kernel, self.gamma, self.width, self.scale)
-        if self.kernel == "auto":
-            return replace(kernel, name="linear" if is_large and kernel.center is None else "rbf")
-        return kernel
-
     def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GramSolver:
         return GramSolver(kernel, X)
 
-    def _pose(self, solver: GramSolver, codes: Ints, shares: list[Balance]) -> list[BinaryProblem[Any]]:
-        C = cross_validate_cost(solver, codes) if self.C == "cv" else float(self.C)
-        return one_against_rest(solver, codes, C, shares)
-
-    def _solve(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+    def _solve(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         yield S3VMIterate("supervised", 0.0, 0.0, problem.supervised, problem.known)
         if problem.n_unlabeled and self.unlabeled_weight:
             yield from self._search(problem)
 
-    def _solve_all(self, problem: BinaryProblem[FeatureSolver], values: Floats) -> Iterator[S3VMIterate]:
+    def _solve_all(self, problem: BinaryProblem, values: Floats) -> Iterator[S3VMIterate]:
         if problem.n_unlabeled and self.unlabeled_weight:
             return self._extend(problem, values)
         return iter([S3VMIterate("supervised", 1.0, 0.0, problem.supervised, problem.known)])

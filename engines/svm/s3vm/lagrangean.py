@@ -15,9 +15,8 @@ from interplay.engines.svm.s3vm.multistart.constants import NARROWINGS
 from interplay.engines.svm.s3vm.multistart.graph import GraphSolver
 from interplay.engines.svm.s3vm.multistart.policy import MultistartPolicy
 from interplay.engines.svm.s3vm.multistart.starts import is_too_stiff
-from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
+from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate, one_against_rest
 from interplay.engines.svm.solvers.kernels import Kernel, Rows
-from interplay.engines.svm.solvers.large_tables import FeatureSolver
 
 _POLICIES = {"multistart": MultistartPolicy, "single": Policy}
 
@@ -56,7 +55,7 @@ class LagrangeanS3VM(BaseS3VM):
         # Judge at width 1, or the narrowing would undo the user's width.
         solver = GraphSolver(replace(kernel, gamma=kernel.gamma * self.width**2), X)
         for factor in NARROWINGS:
-            if not any(map(is_too_stiff, self._pose(solver, codes, shares))):
+            if not any(map(is_too_stiff, one_against_rest(solver, codes, self.C, shares))):
                 break
             solver = solver.widened(factor)
         return solver if self.width == 1 else solver.widened(self.width)
@@ -65,10 +64,10 @@ class LagrangeanS3VM(BaseS3VM):
     def _policy(self) -> Policy:
         return _POLICIES[self.search](self.labelling, self.random_state)
 
-    def _search(self, problem: BinaryProblem[Any]) -> Iterator[S3VMIterate]:
+    def _search(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         return self._policy.search(problem, self._weights)
 
-    def _extend(self, problem: BinaryProblem[FeatureSolver], values: Floats) -> Iterator[S3VMIterate]:
+    def _extend(self, problem: BinaryProblem, values: Floats) -> Iterator[S3VMIterate]:
         window = self._policy.window(problem)
         share = exactly(float(np.mean(values[problem.unlabeled] > 0))).within(window).expected
         weights = self._weights[-1:]

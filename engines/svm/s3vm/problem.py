@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,9 @@ from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.svm.s3vm.balance import Balance
 from interplay.engines.svm.s3vm.labelling import Cut, hinge, select
 from interplay.engines.svm.solvers.gram import FINE, GramSolver, Solution
-from interplay.engines.svm.solvers.large_tables import FeatureSolver
 from interplay.engines.svm.solvers.smo import solve_dual
 from interplay.engines.svm.targets import UNLABELED
 
-Solver = TypeVar("Solver", bound=GramSolver | FeatureSolver)
 _COSTS = 2.0 ** np.arange(6)
 
 
@@ -41,10 +39,11 @@ class S3VMIterate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryProblem(Generic[Solver]):
+class BinaryProblem:
     """The class `positive` against the rest."""
 
-    solver: Solver
+    solver: Any
+    """A `GramSolver` for a search, or a `FeatureSolver` for all the rows of a large table."""
     codes: Ints
     positive: int
     C: float
@@ -97,14 +96,13 @@ def _positives(n_classes: int) -> range:
     return range(1 if n_classes == 2 else 0, n_classes)
 
 
-def one_against_rest(
-    solver: Solver, codes: Ints, C: float, shares: list[Balance]
-) -> list[BinaryProblem[Any]]:
+def one_against_rest(solver: Any, codes: Ints, C: float | str, shares: list[Balance]) -> list[BinaryProblem]:
     """A problem for each class, or a single one for two classes."""
-    return [BinaryProblem(solver, codes, k, C, shares[k]) for k in _positives(len(shares))]
+    cost = _cross_validate_cost(solver, codes) if C == "cv" else float(C)
+    return [BinaryProblem(solver, codes, k, cost, shares[k]) for k in _positives(len(shares))]
 
 
-def cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
+def _cross_validate_cost(solver: GramSolver, codes: Ints) -> float:
     """C of Table 2.1: the best of 1, 2, …, 32 in three folds, or 1 for ten labels or fewer."""
     labeled = np.flatnonzero(codes != UNLABELED)
     if len(labeled) <= 10 or np.bincount(codes[labeled]).min() < 3:

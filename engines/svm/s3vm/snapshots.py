@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from interplay.engines.svm.solvers.kernels import Expansion
 class S3VMSnapshot(Snapshot):
     """Its figures are worked out when they are read, since a plain `fit` reads few."""
 
-    problems: Sequence[BinaryProblem[Any]]
+    problems: Sequence[BinaryProblem]
     iterates: tuple[S3VMIterate, ...]
     """The state of the one problem of two classes, or of each class against the rest."""
     before: tuple[S3VMIterate, ...]
@@ -51,7 +50,7 @@ class S3VMSnapshot(Snapshot):
 
 
 def merge(
-    problems: Sequence[BinaryProblem[Any]],
+    problems: Sequence[BinaryProblem],
     streams: Iterable[Iterator[S3VMIterate]],
     first: float,
     last: float,

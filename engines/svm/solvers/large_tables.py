@@ -96,6 +96,5 @@ class FeatureSolver:
         else:
             layout = features.ravel(), np.empty(0, np.int32), np.arange(len(signs) + 1) * features.shape[1]
         _descend(*layout, self.rng.permutation(np.flatnonzero(costs)), signs, costs, coef, weights, tolerance)
-        return Solution(
-            coef, weights[-1], features @ weights[:-1].astype(np.float32) + weights[-1], weights[:-1]
-        )
+        w, bias = weights[:-1], weights[-1]
+        return Solution(coef, bias, features @ w.astype(np.float32) + bias, w)

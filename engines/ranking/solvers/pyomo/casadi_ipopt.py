@@ -36,9 +36,8 @@ class CasadiIpopt:
             for kind in (pyo.Var, pyo.Param, pyo.Constraint, pyo.Objective)
         )
         x, p = casadi.SX.sym("x", len(self._variables)), casadi.SX.sym("p", len(self._parameters))
-        symbols = ComponentMap(
-            zip(self._variables + self._parameters, x.elements() + p.elements(), strict=True)
-        )
+        components = self._variables + self._parameters
+        symbols = ComponentMap(zip(components, x.elements() + p.elements(), strict=True))
         bodies = casadi.vcat([_translate(constraint.body, symbols) for constraint in self._constraints])
         problem = {"x": x, "p": p, "f": _translate(objective.expr, symbols), "g": bodies}
         quiet = {"print_time": False, "show_eval_warnings": False, "calc_lam_p": False, "no_nlp_grad": True}

@@ -94,15 +94,14 @@ def make_solver(name: str) -> PyomoSolver:
     solver, one, half = PyomoSolver(name), np.ones((1, 1)), np.full((1, 1), 0.5)
     bell = RadialSurrogate(np.zeros(1, int), one, one[0], one[0])
     pair = Pairs(np.zeros(1, int), half, np.array([0.9]), 0 * one, one)
+    advice = 'Try solver="pyomo".'
     try:
         with LoggingIntercept(module="pyomo"):
             end = solver.solve(bell, pair, half[None], 5.0)[0]
     except InputError:
         raise
     except Exception as error:  # every solver has its own way to refuse
-        raise InputError(
-            f'{name!r} cannot solve a nonlinear problem ({error}). Try solver="pyomo".'
-        ) from error
+        raise InputError(f"{name!r} cannot solve a nonlinear problem ({error}). {advice}") from error
     if not bell.miss(half, end, pair.targets)[0] < 1e-3:
-        raise InputError(f'{name!r} did not solve a small nonlinear problem. Try solver="pyomo".')
+        raise InputError(f"{name!r} did not solve a small nonlinear problem. {advice}")
     return solver

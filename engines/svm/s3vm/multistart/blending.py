@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from interplay.engines.svm.s3vm.multistart import constants as fitted
-from interplay.engines.svm.s3vm.multistart.graph import Graph, GraphSolver
+from interplay.engines.svm.s3vm.multistart.graph import Graph
 from interplay.engines.svm.s3vm.multistart.starts import held_out
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
 from interplay.engines.svm.solvers.gram import Solution
@@ -29,7 +29,7 @@ class Faults(NamedTuple):
     """The log loss on the labelled rows, each held out."""
 
 
-def _faults(problem: BinaryProblem[GraphSolver], answer: S3VMIterate) -> Faults:
+def _faults(problem: BinaryProblem, answer: S3VMIterate) -> Faults:
     solution, unlabeled = answer.solution, problem.unlabeled
     share = np.clip(np.mean(solution.values[unlabeled] > 0), 0.005, 0.995)
     cut = problem.solver.graph.cut(np.where(unlabeled, solution.values, problem.known) > 0)
@@ -50,7 +50,7 @@ def _doubt(graph: Graph, cut: float) -> float:
     return expit(fitted.DOUBT + fitted.DOUBT_PER_CUT * cut + fitted.DOUBT_PER_SPARSENESS * graph.sparseness)
 
 
-def blend(problem: BinaryProblem[GraphSolver], answers: Sequence[S3VMIterate]) -> Solution:
+def blend(problem: BinaryProblem, answers: Sequence[S3VMIterate]) -> Solution:
     """A weighted mean of the answers and, as far as they are in doubt, of the supervised SVM."""
     faults = np.array([_faults(problem, answer) for answer in answers])
     trust = softmax(-faults @ Faults(**fitted.PENALTIES))

@@ -1,7 +1,6 @@
 """Where our default departs from Algorithm 2."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sklearn.utils import check_random_state
 
@@ -19,7 +18,7 @@ class MultistartPolicy(Policy):
     n_rounds = 3
     last_tolerance = ROUGH
 
-    def search(self, problem: BinaryProblem[Any], weights: Sequence[float]) -> Iterator[S3VMIterate]:
+    def search(self, problem: BinaryProblem, weights: Sequence[float]) -> Iterator[S3VMIterate]:
         window = self.window(problem)
         starts = all_starts(problem, window, check_random_state(self.random_state))
         answers: list[S3VMIterate] = []
@@ -30,9 +29,9 @@ class MultistartPolicy(Policy):
         svm = blend(problem, answers)
         yield S3VMIterate("blend", 1.0, weights[-1], svm, problem.label(svm.values, window), "blend")
 
-    def window(self, problem: BinaryProblem[Any]) -> Balance:
+    def window(self, problem: BinaryProblem) -> Balance:
         balance = problem.balance
         return balance.widened(problem.n_unlabeled) if balance.low == balance.high else balance
 
-    def drift(self, problem: BinaryProblem[Any], share: float) -> Balance:
+    def drift(self, problem: BinaryProblem, share: float) -> Balance:
         return exactly(share).widened(problem.n_unlabeled).within(self.window(problem))

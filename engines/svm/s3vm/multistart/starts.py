@@ -11,7 +11,6 @@ from interplay.engines.svm.s3vm.algorithm2 import Start
 from interplay.engines.svm.s3vm.balance import Balance, exactly
 from interplay.engines.svm.s3vm.labelling import hinge
 from interplay.engines.svm.s3vm.multistart import constants as fitted
-from interplay.engines.svm.s3vm.multistart.graph import GraphSolver
 from interplay.engines.svm.s3vm.problem import BinaryProblem
 from interplay.engines.svm.solvers.gram import ROUGH, Solution
 
@@ -19,12 +18,12 @@ _N_COMPONENTS = 4
 _ANY_SHARE = Balance(0.02, 0.5, 0.98)
 
 
-def held_out(problem: BinaryProblem[GraphSolver], solution: Solution) -> Floats:
+def held_out(problem: BinaryProblem, solution: Solution) -> Floats:
     """Roughly the value that each row would have, had it been left out: its own sign no longer holds it."""
     return solution.values - solution.coef * problem.solver.graph.isolation
 
 
-def smoothed(problem: BinaryProblem[GraphSolver], solution: Solution) -> Floats:
+def smoothed(problem: BinaryProblem, solution: Solution) -> Floats:
     return problem.solver.graph.smooth(held_out(problem, solution))
 
 
@@ -34,14 +33,14 @@ def _best_count(losses: Floats, window: Balance) -> int:
     return int(fewest + losses[fewest - 1 : most].argmin())
 
 
-def _share_at_gap(problem: BinaryProblem[GraphSolver], values: Floats, window: Balance) -> float:
+def _share_at_gap(problem: BinaryProblem, values: Floats, window: Balance) -> float:
     """The share that best splits the unlabelled rows' values into two groups (Otsu's rule)."""
     ranked, n = -np.sort(-values[problem.unlabeled]), problem.n_unlabeled
     sums, sizes = np.cumsum(ranked - ranked.mean())[:-1], np.arange(1, n)
     return _best_count(-(sums**2) / (sizes * (n - sizes)), window) / n
 
 
-def _propagation(problem: BinaryProblem[GraphSolver], window: Balance, leak: float) -> tuple[Start, float]:
+def _propagation(problem: BinaryProblem, window: Balance, leak: float) -> tuple[Start, float]:
     """Labels that have diffused along the neighbour graph, at the share that cuts it least; and that cut."""
     spread = problem.solver.graph.spread(problem.codes, leak)
     values = spread[problem.positive] - np.delete(spread, problem.positive, axis=0).max(axis=0)
@@ -53,7 +52,7 @@ def _propagation(problem: BinaryProblem[GraphSolver], window: Balance, leak: flo
     return Start("graph", values, share, is_annealed=False, reread=smoothed), cuts[count - 1]
 
 
-def is_too_stiff(problem: BinaryProblem[GraphSolver]) -> bool:
+def is_too_stiff(problem: BinaryProblem) -> bool:
     """Whether the graph shows a clean gap between the classes that the kernel is too wide to wind through."""
     if problem.n_unlabeled < 2 or not problem.solver.graph.is_dense:
         return False
@@ -66,7 +65,7 @@ def is_too_stiff(problem: BinaryProblem[GraphSolver]) -> bool:
     return False
 
 
-def _component(problem: BinaryProblem[GraphSolver], rng: np.random.RandomState) -> Floats:
+def _component(problem: BinaryProblem, rng: np.random.RandomState) -> Floats:
     """The leading kernel principal components, each weighted by how well it explains the labels."""
     gram, labeled = problem.solver.gram, ~problem.unlabeled
 
@@ -85,9 +84,7 @@ def _component(problem: BinaryProblem[GraphSolver], rng: np.random.RandomState) 
     return components @ (evidence * correlations)
 
 
-def all_starts(
-    problem: BinaryProblem[GraphSolver], window: Balance, rng: np.random.RandomState
-) -> list[Start]:
+def all_starts(problem: BinaryProblem, window: Balance, rng: np.random.RandomState) -> list[Start]:
     """The supervised SVM, a principal component and label propagation, at the shares that suit each."""
     supervised = Start("supervised", problem.supervised.values, problem.balance.expected, held_out)
     if problem.n_unlabeled < 2:

@@ -7,7 +7,6 @@ import numpy as np
 from interplay.engines.core.errors import InputError
 from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
-from interplay.engines.svm.solvers.gram import GramSolver
 
 MAX_CERTIFIED_ROWS = 60
 _EXACT = 1e-7
@@ -20,7 +19,7 @@ class BranchAndBoundS3VM(BaseS3VM):
     so when the search ends, `objective_` is certified to a relative 1e-6. The time can grow as 2ᵘ.
     """
 
-    def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+    def _search(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         if problem.n_unlabeled > MAX_CERTIFIED_ROWS:
             raise InputError(
                 f"Branch and bound takes at most {MAX_CERTIFIED_ROWS} unlabelled rows, "
@@ -37,9 +36,7 @@ class BranchAndBoundS3VM(BaseS3VM):
             if n_positive == most or n_positive + len(free) == fewest:  # the balance decides the rest
                 signs, free = np.where(signs == 0, -1.0 if n_positive == most else 1.0, signs), free[:0]
             solution = problem.train(signs, weight, tolerance=_EXACT)
-            bound = (
-                np.abs(solution.coef).sum() - solution.squared_norm / 2
-            )  # the dual, valid at any tolerance
+            bound = np.abs(solution.coef).sum() - solution.squared_norm / 2  # the dual, at any tolerance
             if bound < lowest and len(free):
                 # The surest row first: its likely sign leads to a good leaf, and the other is soon pruned.
                 row = free[np.abs(solution.values[free]).argmax()]

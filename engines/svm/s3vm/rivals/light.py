@@ -8,13 +8,13 @@ from interplay.engines.svm.s3vm.balance import exactly
 from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.labelling import hinge
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
-from interplay.engines.svm.solvers.gram import FINE, GramSolver
+from interplay.engines.svm.solvers.gram import FINE
 
 
 class S3VMLight(BaseS3VM):
     """S³VM-light (Algorithm 1): switch the one pair of labels that lowers (2.1) most, and train again."""
 
-    def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+    def _search(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         solution, weights = problem.supervised, self._weights
         signs = problem.label(solution.values, exactly(problem.balance.expected))
         yield S3VMIterate("label", 0.0, weights[0], solution, signs)

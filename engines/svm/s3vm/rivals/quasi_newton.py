@@ -10,7 +10,7 @@ from interplay.engines.core.arrays import Floats
 from interplay.engines.svm.s3vm.balance import exactly
 from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
-from interplay.engines.svm.solvers.gram import GramSolver, Solution
+from interplay.engines.svm.solvers.gram import Solution
 
 _HINGE_SHARPNESS = 20
 """γ of (2.10)."""
@@ -21,7 +21,7 @@ _HAT_SHARPNESS = 3
 class QNS3VM(BaseS3VM):
     """QN-S³VM: L-BFGS on the smooth objective (2.13), under the relaxed balance constraint (2.11)."""
 
-    def _search(self, problem: BinaryProblem[GramSolver]) -> Iterator[S3VMIterate]:
+    def _search(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
         gram, unlabeled = problem.solver.gram, problem.unlabeled
         balance = exactly(problem.balance.expected)
         mean_row = unlabeled / problem.n_unlabeled
@@ -38,9 +38,8 @@ class QNS3VM(BaseS3VM):
             values, shortfall = solution.values, _HINGE_SHARPNESS * (1 - problem.known * solution.values)
             hat = weight * np.exp(-_HAT_SHARPNESS * values**2)
             losses = np.where(unlabeled, hat, np.logaddexp(0, shortfall) / _HINGE_SHARPNESS)
-            slopes = np.where(
-                unlabeled, -2 * _HAT_SHARPNESS * values * hat, -problem.known * expit(shortfall)
-            )
+            hinge_slopes = -problem.known * expit(shortfall)
+            slopes = np.where(unlabeled, -2 * _HAT_SHARPNESS * values * hat, hinge_slopes)
             gradient = solution_of(problem.C * slopes + c).values - (2 * balance.expected - 1)
             return problem.C * losses.sum() + solution.squared_norm / 2, gradient
 
@@ -48,10 +47,6 @@ class QNS3VM(BaseS3VM):
         # No labelling step guides this method, so its first problems are kept nearly convex.
         weights = [self._weights[0] / 1000, self._weights[0] / 100, self._weights[0] / 10, *self._weights]
         for stage, weight in enumerate(weights, start=1):
-            c = minimize(
-                objective, c, args=(weight,), jac=True, method="L-BFGS-B", options={"maxiter": 100}
-            ).x
-            solution = solution_of(c)
-            yield S3VMIterate(
-                "train", stage / len(weights), weight, solution, problem.label(solution.values, balance)
-            )
+            c = minimize(objective, c, weight, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
+            svm = solution_of(c)
+            yield S3VMIterate("train", stage / len(weights), weight, svm, problem.label(svm.values, balance))
