@@ -3,6 +3,7 @@
 import io
 import pickle
 import sys
+from itertools import chain
 
 import pytest
 from sklearn.base import clone
@@ -18,7 +19,8 @@ def stored(request):
 
 def assert_answers(model, expected):
     for answer, rows in zip(answers(model), expected, strict=True):
-        assert as_lists(answer) == [pytest.approx(row, rel=1e-5, abs=1e-6) for row in rows]
+        for found, cell in zip(chain(*as_lists(answer)), chain(*rows), strict=True):
+            assert found == (pytest.approx(cell, rel=1e-5, abs=1e-6) if isinstance(cell, float) else cell)
 
 
 def test_they_answer_as_before_also_when_pickled_again(stored):

@@ -38,7 +38,7 @@ def answers(model):
 
 def as_lists(answer):
     """Plain values, so that the file holds no frame of one version of pandas."""
-    return pd.DataFrame(np.atleast_1d(answer)).astype(object).where(pd.notna, None).to_numpy().tolist()
+    return pd.DataFrame(np.atleast_1d(answer)).astype(object).where(pd.notna, "").to_numpy().tolist()
 
 
 def fitted():
