@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - ase>=3.24
+  - babel>=2.14
   - bokeh>=3.9
   - chardet>=7.4
   - holoviews>=1.23
@@ -24,11 +25,10 @@ dependencies:
   - pyarrow>=17
   - pyomo>=6.9
   - pyspark>=4
-  - python-calamine>=0.3
   - scikit-learn>=1.6
   - scipy>=1.15
   - tqdm>=4.66
   - xlsxwriter>=3.2
   - pip
   - pip:
-      - --editable .  # also brings CleverCSV, which conda-forge lacks
+      - --editable .  # also brings CleverCSV and Calamine, of which conda-forge lacks the needed versions

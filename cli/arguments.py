@@ -57,7 +57,14 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
     columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
     group.add_argument("--ignore", help="leave this column out; may be repeated", **columns)
     group.add_argument(
-        "--keep", help="use this column although it looks like an id; may be repeated", **columns
+        "--keep", help="use this column although it looks like an id or free text; may be repeated", **columns
+    )
+    group.add_argument(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="MARK",
+        help='what else marks a missing cell; may be repeated. "" stops the guessing of codes such as -999',
     )
     group.add_argument("--sheet", help="the sheet of a workbook")
     group.add_argument(

@@ -15,7 +15,9 @@ def load(arguments: Namespace, task: Task, unlabeled: str | None = None) -> tupl
     )
     for note in table.notes:  # they may explain why a column is not found
         remark(note)
-    prepared = prepare_table(table.frame, arguments.column, task, arguments.ignore, unlabeled, arguments.keep)
+    prepared = prepare_table(
+        table.frame, arguments.column, task, arguments.ignore, unlabeled, arguments.keep, arguments.missing
+    )
     for note in prepared.notes:
         remark(note)
     return table, prepared

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from functools import partial
+from threading import Event
 from typing import Any
 
 import pandas as pd
+import panel as pn
 import param
 from panel.custom import JSComponent
 
@@ -13,7 +15,7 @@ from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.table_review import TableReview
 from interplay.dashboard.components.upload import Upload
 from interplay.dashboard.live.run import describe
-from interplay.engines.data.limits import MAX_UPLOAD_BYTES
+from interplay.engines.data.limits import MAX_UPLOAD_BYTES, abandoned
 from interplay.engines.data.preparing import PreparedTable, Task, find_column
 from interplay.engines.data.table import Table
 
@@ -34,7 +36,9 @@ class TableDialog(JSComponent):
         self._task, self._accept, self._refuse = task, accept, refuse
         self._review: TableReview | None = None
         self._in_use: TableReview | None = None
-        self._turn = asyncio.Lock()
+        self._turn, self._tab_closed = asyncio.Lock(), Event()
+        if pn.state.curdoc and pn.state.curdoc.session_context:
+            pn.state.on_session_destroyed(lambda _context: self._tab_closed.set())
 
     def upload_button(self) -> Upload:
         hint = f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB"
@@ -74,6 +78,7 @@ class TableDialog(JSComponent):
         """Away from the event loop, and in order, so that the latest choice is the one shown."""
 
         async def work() -> None:
+            abandoned.set(self._tab_closed)
             async with self._turn:
                 outcome = {"error": "", "serial": self.card.get("serial", 0) + 1}  # an equal card is not sent
                 try:

@@ -20,6 +20,9 @@ _ENCODINGS = _AUTO | {
     "Mac Roman": "mac-roman",
 }  # fmt: skip
 _MARKS = _AUTO | {"Empty cells only": "="}  # the prefix keeps the label "None" apart from None
+_CODES = {"Automatic": (), "None: keep −999 and the like": ("",)} | {
+    f"Also {code}": (code,) for code in ("-1", "0", "9", "99", "999", "9999", "-9", "-99", "-999", "-9999")
+}
 
 
 def _cell_text(cell: object) -> str:
@@ -38,6 +41,7 @@ class TableReview(param.Parameterized):
     encoding = param.Selector(objects=_ENCODINGS, label="Encoding")
     target = param.Selector(label="Column to predict")
     mark = param.Selector(objects=_MARKS, label="Unlabelled rows")
+    missing = param.Selector(objects=_CODES, label="Codes for missing")
 
     def __init__(self, task: Task, filename: str, content: bytes = b"") -> None:
         super().__init__()
@@ -72,7 +76,7 @@ class TableReview(param.Parameterized):
         self._prepare()
 
     def toggle(self, column: str) -> None:
-        """Leave a feature out, or bring back one that was left out or taken for an id."""
+        """Leave a feature out, or bring back one that was left out or taken for an id or free text."""
         is_id = column in self._kept or (self.prepared is not None and column in self.prepared.ids)
         (self._kept if is_id else self._ignored).symmetric_difference_update({column})
         self._prepare()
@@ -89,7 +93,9 @@ class TableReview(param.Parameterized):
         self.prepared = None
         ignored, kept = self._ignored - {self.target}, self._kept - {self.target}
         mark = self.mark and self.mark.removeprefix("=")
-        self.prepared = prepare_table(self.table.frame, self.target, self._task, ignored, mark, kept)
+        self.prepared = prepare_table(
+            self.table.frame, self.target, self._task, ignored, mark, kept, self.missing
+        )
 
     def card(self) -> dict[str, Any]:
         """What the dialog shows."""
@@ -103,7 +109,7 @@ class TableReview(param.Parameterized):
         left_out, ids = (set(prepared.left_out), set(prepared.ids)) if prepared else (set(), set())
         roles = dict.fromkeys(left_out | self._ignored, "unused") | {self.target: "target"}
         useless = left_out - ids
-        choices = ("target", "mark") if self._task == "classify" else ("target",)
+        choices = ("target", "mark", "missing") if self._task == "classify" else ("target", "missing")
         return card | {
             "shape": "{:,} rows, {:,} columns".format(*table.frame.shape),
             "roles": [settings.control(self, name) for name in choices],

@@ -11,10 +11,12 @@ MISSING_NUMBER = MISSING | {"-", "--", "–", ".", "na", "NAN", "None", "none"}
 
 GROUP_MARKS = {".": ",'’ \u00a0\u202f", ",": ".'’ \u00a0\u202f"}
 """By decimal mark, what may group thousands."""
+EXPONENT = r"(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?"
+_LAKHS = {".": r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|", ",": ""}  # as India groups digits
 NUMBER = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
-        r"|[iI]nf(?:inity)?)(?:[eE][-+]?[0-9]+)?"
+        rf"[-+−]?(?:(?:[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+|{_LAKHS[mark]}[0-9]+)"
+        rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+|[iI]nf(?:inity)?){EXPONENT}"
     )
     for mark, groups in GROUP_MARKS.items()
 }
@@ -22,7 +24,8 @@ ANY_NUMBER = re.compile("|".join(number.pattern for number in NUMBER.values()))
 
 
 def is_number(cell: str) -> bool:
-    return ANY_NUMBER.fullmatch(cell) is not None
+    """Also as an amount, such as $(5) or 5%."""
+    return ANY_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip("$€£¥₹%() ")) is not None
 
 
 def tidy(text: object) -> str:

@@ -1,25 +1,20 @@
-"""Where the table lies in a sheet or a text: below titles and a header, above totals and footnotes."""
+"""Where the table lies in a sheet or a text: below titles and a header, and which names its columns have."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_high
 from typing import Literal
 
-import numpy as np
-import pandas as pd
-
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, is_number, quoted, tidy
-from interplay.engines.data.columns import is_blank
+from interplay.engines.data.cells import MISSING, MISSING_NUMBER, is_number, quoted, tidy
 
 Header = Literal["auto"] | bool | int | None
 Rows = Sequence[Sequence[str]]
 
 HEAD_ROWS = 100
 _TELLING_COLUMNS = 500
-_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|totale:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,13 +34,16 @@ def find_layout(head: Rows, header: Header) -> Layout:
     usual = median_high(filled.values())
     # Titles and comments are short; a header may leave a corner empty.
     rows = [i for i, count in filled.items() if 2 * count > usual and not _is_comment(head[i], usual)]
-    top = _end_of_title(head)
+    top = max(_end_of_title(head), _end_of_preamble(head, filled, usual))
     rows = [i for i in rows if i >= top] or list(filled)
     if header == "auto":
         rows = [i for i in filled if i >= rows[0] and not _is_comment(head[i], usual)] or rows
         above = _rows_of_words([head[i][:_TELLING_COLUMNS] for i in rows])
         names_row = max(rows[:above], key=lambda i: _merit_as_header(head[i]), default=None)
         end = rows[above - 1] + 1 if above else _first_data_row(head, rows[0])
+        if names_row is not None:
+            head = [*head]
+            head[names_row] = _full_names([head[i] for i in rows[:above]], rows.index(names_row))
     elif header is None or header is False:
         names_row, end = None, _first_data_row(head, rows[0])
     elif header is True:
@@ -55,7 +53,9 @@ def find_layout(head: Rows, header: Header) -> Layout:
         end = names_row + 1
     else:
         raise InputError(f'header must be "auto", True, False or the number of a top row, not {header!r}.')
-    skipped = [" ".join(filter(None, head[i])) for i in filled if i < end and i != names_row]
+    words = {word for name in ([] if names_row is None else head[names_row]) for word in name.split()}
+    above_data = (" ".join(filter(None, head[i])) for i in filled if i < end)
+    skipped = [line for line in above_data if not words.issuperset(line.split())]
     notes = [f"Skipped above the data: {quoted(skipped, 3)}."] if skipped else []
     if names_row is None:
         return Layout([], end, [*notes, "The table has no header, so its columns are numbered."])
@@ -74,6 +74,29 @@ def _end_of_title(head: Rows) -> int:
         if not any(head[i]) and ((is_names and numbers[i + 2]) or (width > 1 and is_no_header)):
             return i + 1
     return 0
+
+
+def _end_of_preamble(head: Rows, filled: dict[int, int], usual: int) -> int:
+    """Rows such as "Account; 12345" are no data if they are thinner than a row of names below them."""
+    full = [i for i, count in filled.items() if count >= usual]
+    has_numbers = [any(map(is_number, row[:_TELLING_COLUMNS])) for row in head[: full[:2][-1] + 1]]
+    is_names = not has_numbers[full[0]] and MISSING_NUMBER.isdisjoint(filter(None, head[full[0]]))
+    if not (is_names and has_numbers[-1]):
+        return 0
+    return max((i + 1 for i in range(full[0]) if has_numbers[i]), default=0)
+
+
+def _full_names(rows: Rows, names_row: int) -> list[str]:
+    """Of a header's rows: where the row of names repeats or lacks one, all that stands over that column."""
+    stacks = [list(stack) for stack in zip_longest(*rows, fillvalue="")][: len(rows[names_row])]
+    for left, stack in pairwise(stacks):
+        if stack[-1] and left[-1]:  # a group's name may stand over its first column only
+            stack[:-1] = [cell or beside for cell, beside in zip(stack[:-1], left, strict=False)]
+    counts = Counter(stack[names_row] for stack in stacks) + Counter(["", ""])
+    return [
+        stack[names_row] if counts[stack[names_row]] == 1 else " ".join(dict.fromkeys(filter(None, stack)))
+        for stack in stacks
+    ]
 
 
 def _merit_as_header(row: Sequence[str]) -> tuple[int, int]:
@@ -108,7 +131,9 @@ def _rows_of_words(rows: Rows) -> int:
         n_names = sum(cell not in MISSING_NUMBER for cell in cells) - len(numbers)
         if numbers:
             is_numbered = _counts_up(numbers) and len(numbers) + len(words) > 2
-            return i or int((n_names > 0 or is_numbered) and not n_repeated)
+            # Numbers among names are in order, as doses are. Else a lone word is a slip in the data.
+            is_named = n_names >= len(numbers) or (n_names > 0 and numbers == sorted(numbers, key=_by_size))
+            return i or int((is_named or is_numbered) and not n_repeated)
         is_dashes = i > 0 and cells and not words  # stands for "no unit"
         if not (n_names or is_dashes) or (i > 0 and n_repeated):
             return i
@@ -118,6 +143,11 @@ def _rows_of_words(rows: Rows) -> int:
 def _mostly_numbers(column: Sequence[str]) -> bool:
     cells = [cell for cell in column if cell not in MISSING_NUMBER]
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+
+
+def _by_size(number: str) -> tuple[int, str]:
+    """Near enough for names, whatever their decimal mark."""
+    return len(number) - len(number.lstrip("0123456789")), number
 
 
 def _counts_up(numbers: list[str]) -> bool:
@@ -137,28 +167,3 @@ def unique_names(names: Sequence[object]) -> list[str]:
             name = f"{name} ({number})"
         result[name] = None
     return list(result)
-
-
-def find_data_rows(body: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-    """The positions of the rows that are neither empty nor totals or footnotes below the data."""
-    is_empty = np.ones(len(body), dtype=bool)
-    for _, column in body.items():
-        if not (is_empty := is_empty & is_blank(column)).any():
-            break
-    rows = np.flatnonzero(~is_empty)
-    skipped: list[str] = []
-    while len(rows) > 2 and len(skipped) < 10 and _is_below_data(body, rows):
-        skipped.insert(0, body.iat[rows[-1], 0])
-        rows = rows[:-1]
-    return rows, [f"Skipped below the data: {quoted(skipped, 3)}."] if skipped else []
-
-
-def _is_below_data(body: pd.DataFrame, rows: np.ndarray) -> bool:
-    """Whether the last of these rows is a total or a footnote."""
-    first = body.iat[rows[-1], 0]
-    if not isinstance(first, str) or not first.strip() or is_number(first.strip()):
-        return False
-    if _TOTAL.fullmatch(fold(first)) and not body.iloc[rows[:-1], 0].eq(first).any():
-        return True
-    is_alone = bool(is_blank(body.iloc[rows[-1], 1:]).all())
-    return is_alone and (body.shape[1] > 2 or first.startswith(("#", "```")))

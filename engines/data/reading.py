@@ -1,28 +1,33 @@
 """The one reader of users' tables. A file's content, not its name, tells its format."""
 
+import base64
 import io
 import re
-import warnings
-import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.arff import read_arff
-from interplay.engines.data.cells import fold, quoted
-from interplay.engines.data.columns import as_text, convert_columns
+from interplay.engines.data.columns import convert_columns
 from interplay.engines.data.delimited import read_delimited
-from interplay.engines.data.layout import HEAD_ROWS, Header, find_layout, unique_names
+from interplay.engines.data.layout import Header, unique_names
 from interplay.engines.data.limits import require_size, require_unpacked_size
 from interplay.engines.data.sources import Source, decode, guess_encoding, read_bytes
-from interplay.engines.data.table import Table, matrix_frame, tabulate
+from interplay.engines.data.table import Table, matrix_frame
 
 _ARFF = re.compile(rb"(?:\s|%[^\n]*)*+@relation\b", re.IGNORECASE)
 _LIBSVM = re.compile(
     rb"(?:\s|#[^\n]*|[-+]?[0-9.]+[ \t]*\n)*+(?:[-+.0-9eE]+[ \t]+)?(?:qid:[0-9]+ )?"
     rb"(?:[0-9]+:[-+.0-9eE]+[ \t]*)++(?:#|\n|\Z)"
+)
+_OTHER_FORMATS = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:(?P<PDF>%PDF-)|(?P<HTML>(?i:<!doctype html|<html|<table))|(?P<XML><\?xml)"
+    rb'|(?P<JSON>(?:\[\s*)?\{\s*"[^"\n]*"\s*:))'
 )
 
 
@@ -54,20 +59,35 @@ def open_table(
     """`read_table`, with the reader's notes and what an export needs."""
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
-    try:
-        data = read_bytes(source)
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return _read_workbook(data, sheet, header, decimal)
-        if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
+    data = read_bytes(source)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from interplay.engines.data.workbook import read_workbook  # slow to import
+
+        with _failing_as("The file is an Office document, but no workbook, or a damaged one."):
+            return read_workbook(data, sheet, header, decimal)
+    if data.startswith(b"PAR1") and not data[4:5].isalnum():
+        with _failing_as("The Parquet file is damaged or cut short."):
             return _read_parquet(data, decimal)
+    with _failing_as("The text cannot be read as a table. Save it as CSV or Excel."):
         return _read_text(data, header, decimal, encoding)
+
+
+@contextmanager
+def _failing_as(cause: str) -> Iterator[None]:
+    """Each parser has its own ways to reject a file, and none in a user's words."""
+    try:
+        yield
     except InputError:
         raise
-    except Exception as error:  # each parser has its own ways to reject a damaged file
-        raise InputError(f"Cannot read the file as a table: {str(error).strip()[:300]}") from error
+    except Exception as error:
+        raise InputError(f"{cause} (The parser says: {str(error).strip()[:200]})") from error
 
 
 def _read_text(data: bytes, header: Header, decimal: str | None, encoding: str | None) -> Table:
+    if other := _OTHER_FORMATS.match(data):
+        raise InputError(
+            f"The file is {other.lastgroup}, which cannot be read. Save the table as CSV or Excel."
+        )
     codec = encoding or guess_encoding(data)
     data = decode(data, codec).encode()
     if not data or data.isspace():
@@ -75,7 +95,10 @@ def _read_text(data: bytes, header: Header, decimal: str | None, encoding: str |
     if _ARFF.match(data):
         table = read_arff(data, decimal)
     elif _LIBSVM.match(data):
-        table = _read_libsvm(data)
+        with _failing_as(
+            "The file begins as LIBSVM text, but a line is not a label and then index:value pairs."
+        ):
+            table = _read_libsvm(data)
     else:
         table = read_delimited(data, header, decimal)
     if encoding is None and "1252" in codec and not data.isascii():
@@ -110,30 +133,12 @@ def _read_parquet(data: bytes, decimal: str | None) -> Table:
     # pandas stores its unnamed index last. Row numbers are no data, but names and dates are.
     if "__index_level_0__" in cells and (index := cells.pop("__index_level_0__")).dtype.kind != "i":
         cells.insert(0, "Unnamed: 0", index, allow_duplicates=True)
-    cells.columns = unique_names(cells.columns)
-    return Table(convert_columns(cells, decimal)[0], cells=cells)
-
-
-def _read_workbook(data: bytes, sheet: str | int | None, header: Header, decimal: str | None) -> Table:
-    if data.startswith(b"PK"):
-        require_unpacked_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    # Calamine announces a new default for merged cells, which pandas does not read.
-    with (
-        warnings.catch_warnings(action="ignore", category=DeprecationWarning),
-        pd.ExcelFile(io.BytesIO(data), engine="calamine") as workbook,
-    ):
-        sheets = workbook.sheet_names
-        candidates = [
-            name for i, name in enumerate(sheets) if sheet in (None, i) or fold(sheet) == fold(name)
+    # Parquet itself has no categories. From the schema that it stored, PyArrow restores only those of text.
+    if stored := (file.metadata.metadata or {}).get(b"ARROW:schema"):
+        schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored)))
+        declared = [
+            field.name for field in schema if pa.types.is_dictionary(field.type) and field.name in cells
         ]
-        if not candidates:
-            raise InputError(f"There is no sheet {quoted([sheet])}. The sheets are {quoted(sheets)}.")
-        for name in [*candidates, candidates[0]]:
-            grid = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
-            if len(candidates) == 1 or (len(grid) > 5 and grid.shape[1] > 1):
-                break
-    layout = find_layout(grid[:HEAD_ROWS].apply(as_text).to_numpy().tolist(), header)
-    body = grid[layout.start :].reset_index(drop=True)
-    table = tabulate(body.where(body != ""), layout, decimal)
-    notes = [f"Read the sheet {quoted([name])}, one of {len(sheets)}."] if len(candidates) > 1 else []
-    return replace(table, notes=[*notes, *table.notes], sheets=sheets, sheet=name)
+        cells = cells.astype(dict.fromkeys(declared, "category"))
+    cells.columns = unique_names(cells.columns)
+    return Table(convert_columns(cells, decimal, is_typed=True), cells=cells)

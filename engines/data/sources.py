@@ -1,22 +1,31 @@
 """From a path, a file or an upload to bytes, and from bytes to text."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
+import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import IO, Any
 
 from interplay.engines.core.errors import InputError
+from interplay.engines.data.cells import quoted
 from interplay.engines.data.limits import MAX_UNPACKED_BYTES, require_unpacked_size
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
 # A table has too few words to tell other code pages apart: with them, "Größe" is taken for Chinese.
 _GUESSED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+_BESIDE_THE_DATA = re.compile(r"(?i)(^|/)(__MACOSX/|\.|read.?me|licen[cs]e)|(/|\.pdf|\.md|\.names)$")
 
 
 def read_bytes(source: Source) -> bytes:
-    """The content, unpacked if it is gzipped."""
+    """The content, unpacked if it is compressed."""
     if isinstance(source, str | os.PathLike):
         try:
             source = Path(source).expanduser().read_bytes()
@@ -25,10 +34,29 @@ def read_bytes(source: Source) -> bytes:
     data = source if isinstance(source, bytes) else source.read()
     if isinstance(data, str):
         return data.encode()
-    if data.startswith(b"\x1f\x8b"):
-        data = gzip.open(io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)  # noqa: SIM115
-        require_unpacked_size(len(data))
+    try:
+        if (packed := _open_packed(data)) is None:
+            return data
+        data = packed.read(MAX_UNPACKED_BYTES + 1)
+    except (EOFError, OSError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError("Cannot read the compressed file: it is damaged, cut short or locked.") from error
+    require_unpacked_size(len(data))
     return data
+
+
+def _open_packed(data: bytes) -> IO[bytes] | None:
+    """The one file inside, unless this is no archive. A workbook is none, though it is zipped."""
+    if not data.startswith(b"PK\x03\x04"):
+        return next(
+            (open_(io.BytesIO(data)) for magic, open_ in _UNPACKERS.items() if data.startswith(magic)), None
+        )
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if not _OFFICE_PARTS.isdisjoint(archive.namelist()):
+        return None
+    names = [name for name in archive.namelist() if not _BESIDE_THE_DATA.search(name)]
+    if len(names) != 1:
+        raise InputError(f"The archive holds {quoted(names) or 'no data'}. Unpack it, and choose one file.")
+    return archive.open(names[0])
 
 
 def guess_encoding(data: bytes) -> str:

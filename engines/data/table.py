@@ -8,9 +8,12 @@ from typing import Any
 import pandas as pd
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.columns import convert_columns, is_blank
-from interplay.engines.data.layout import Layout, find_data_rows, unique_names
+from interplay.engines.data.cells import quoted
+from interplay.engines.data.columns import convert_columns
+from interplay.engines.data.layout import Layout, unique_names
 from interplay.engines.data.limits import require_size
+from interplay.engines.data.summaries import find_data_rows, find_totals
+from interplay.engines.data.text import is_blank
 
 _WIDE = 100
 
@@ -40,7 +43,9 @@ class Table:
         )
 
 
-def tabulate(body: pd.DataFrame, layout: Layout, decimal: str | None, separator: str = ",") -> Table:
+def tabulate(
+    body: pd.DataFrame, layout: Layout, decimal: str | None, separator: str = ",", is_typed: bool = False
+) -> Table:
     """Make a table of the cells below a header."""
     require_size(*body.shape)
     rows, notes = find_data_rows(body)
@@ -58,7 +63,13 @@ def tabulate(body: pd.DataFrame, layout: Layout, decimal: str | None, separator:
     if (len(rows), len(names)) != body.shape:
         body = body.iloc[rows, first : last + 1].reset_index(drop=True)
     cells = body.set_axis(names, axis=1)
-    frame, decimal = convert_columns(cells.infer_objects(), decimal, separator)
+    frame = convert_columns(cells, decimal, separator, is_typed)
+    if len(totals := find_totals(frame)):
+        written_out = (" ".join(cells.iloc[row, :5].dropna().astype("str")).strip() for row in totals)
+        notes.append(f"Skipped as totals of other rows: {quoted(written_out, 3)}.")
+        cells = cells.drop(totals).reset_index(drop=True)
+        frame = convert_columns(cells, decimal, separator, is_typed)
+    decimal = frame.attrs["decimal"] or "."
     if decimal == ",":
         notes.append("Commas were read as decimal marks.")
     separator = ";" if separator == ";" or decimal == "," else ","

@@ -2,8 +2,11 @@
 
 import io
 import math
+import tempfile
 from collections.abc import Mapping, Sequence
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
@@ -16,12 +19,17 @@ from pandas.api.types import is_numeric_dtype
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import ANY_NUMBER, fold
-from interplay.engines.data.columns import Text, as_arrow_text
 from interplay.engines.data.files import TABLE_FORMATS, require_suffix
 from interplay.engines.data.table import Table
+from interplay.engines.data.text import Text, as_arrow_text
 
 _MOST_DENSE_CELLS = 10_000_000
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 2**15 - 1
+_MOMENT, _DURATION = "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss"
+_TIME_FORMATS = {
+    date: "yyyy-mm-dd", datetime: _MOMENT, pd.Timestamp: _MOMENT,
+    time: "hh:mm:ss", timedelta: _DURATION, pd.Timedelta: _DURATION,
+}  # fmt: skip
 
 
 def table_bytes(
@@ -80,20 +88,31 @@ def _densify(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _workbook_bytes(frame: pd.DataFrame, header: Sequence[str]) -> bytes:
     from xlsxwriter import Workbook  # slow to import
+    from xlsxwriter.exceptions import FileCreateError
 
     if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError("The table is too large for an Excel sheet. Write it as CSV or Parquet.")
-    file = io.BytesIO()
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with Workbook(file, options) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.add_write_handler(str, _write_text)  # XlsxWriter would make formulas and links of some strings
-        sheet.write_row(0, 0, header)
-        for number, row in enumerate(
-            zip(*(_sheet_cells(column) for _, column in frame.items()), strict=True), 1
-        ):
-            sheet.write_row(number, 0, row)
+    rows = zip(*(_sheet_cells(column) for _, column in frame.items()), strict=True)
+    try:
+        # To spare memory the rows wait on disk, in a folder that goes however the writing ends.
+        with tempfile.TemporaryDirectory() as folder:
+            workbook = Workbook(file := io.BytesIO(), {"constant_memory": True, "tmpdir": folder})
+            sheet = workbook.add_worksheet()
+            sheet.add_write_handler(str, _write_text)  # XlsxWriter would make formulas and links of some
+            for kind, shown in _TIME_FORMATS.items():
+                sheet.add_write_handler(
+                    kind, partial(_write_time, workbook.add_format({"num_format": shown}))
+                )
+            for number, row in enumerate(chain([header], rows)):
+                sheet.write_row(number, 0, row)
+            workbook.close()
+    except (OSError, FileCreateError) as error:
+        raise InputError(f"Cannot build the workbook in the folder for temporary files: {error}.") from error
     return file.getvalue()
+
+
+def _write_time(shown: Any, sheet: Any, row: int, column: int, value: Any, *_format: Any) -> int:
+    return sheet.write_datetime(row, column, value, shown)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *_format: Any) -> int:
@@ -103,7 +122,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *_format: Any) -> 
 
 
 def _sheet_cells(column: pd.Series) -> list[object]:
-    """What Excel cannot hold becomes text: infinity, whole numbers of 16 digits, time zones, lists."""
+    """What Excel cannot hold becomes text: infinity, 16 whole digits, early dates, time zones, lists."""
     cells = column.astype(object).where(column.notna(), None).tolist()
     return [cell if _fits_excel(cell) else str(cell) for cell in cells]
 
@@ -113,7 +132,14 @@ def _fits_excel(cell: object) -> bool:
         return not math.isinf(cell)
     if isinstance(cell, int):
         return abs(cell) < 10**15
-    return cell is None or (isinstance(cell, date | time | timedelta) and not getattr(cell, "tzinfo", None))
+    if isinstance(cell, timedelta):
+        return cell >= timedelta(0)
+    if isinstance(cell, date) and (cell.year, cell.month) < (
+        1900,
+        3,
+    ):  # Excel begins with 1900, as a leap year
+        return False
+    return cell is None or (isinstance(cell, date | time) and not getattr(cell, "tzinfo", None))
 
 
 def _text_bytes(frame: pd.DataFrame, header: Sequence[str], table: Table, separator: str) -> bytes:

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data import prepare_table
+from interplay.engines.data import limits, prepare_table
 from interplay.engines.data.preparing import guess_target
 
 
@@ -95,3 +95,61 @@ def test_sparse_stays_sparse():
 def test_the_proposed_target(patients):
     unnamed = patients.rename(columns={"Label": "state"})
     assert (guess_target(unnamed, "classify"), guess_target(unnamed, "rank")) == ("state", "dose")
+
+
+def feature_names(column, name="a", **options):
+    frame = pd.DataFrame({name: column, "b": 0.5, "y": np.arange(len(column)) + 0.5})
+    return prepare_table(frame, "y", "rank", **options).feature_names
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "is_feature"),
+    [
+        ("patient", np.arange(1001, 1301), False),
+        ("patient", np.random.default_rng(0).permutation(900)[:300] + 5000, False),
+        ("year", np.arange(1950, 2020), True),
+        ("kelvin", np.arange(100, 900, 10), True),
+        ("pay", np.random.default_rng(0).permutation(90_000)[:300], True),
+        ("date", np.arange(45_000, 45_120, 3), False),
+        ("OrderDate", [20240131, 20240215] * 5, False),
+        ("created_at", [1.7e9, 1.71e9] * 5, False),
+        ("pay", np.arange(45_000, 45_120, 3), True),
+        ("time", np.arange(45_000, 45_120, 3), True),
+        ("notes", ["cold", "wet", "late"] + [None] * 57, False),
+        ("city", [f"City {i % 300}" for i in range(900)], True),
+    ],
+)
+def test_what_measures_nothing_is_left_out_until_it_is_kept(name, column, is_feature):
+    assert (name in feature_names(column, name)) == is_feature
+    assert name in feature_names(column, name, keep=[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "categories"),
+    [
+        ("a", ["AA", "Aa", "aa", "Bb", "bb"], ["AA", "Aa", "Bb", "aa", "bb"]),
+        ("a", ["AaBb", "AABb", "aabb"], ["AABb", "AaBb", "aabb"]),
+        ("a", ["Co", "CO", "Ni"], ["CO", "Co", "Ni"]),
+        ("a", ["yes", "yes", "Yes", "no", "no", "NO"], ["no", "yes"]),
+        ("a", ["m", "m", "M", "f", "f", "F"], ["f", "m"]),
+        ("a", ["EU", "NA", "APAC"], ["APAC", "EU", "NA"]),
+        ("a", ["01067", "10115"], ["01067", "10115"]),
+        ("ZipCode", [10115, 80331], [10115, 80331]),
+    ],
+)
+def test_which_spellings_are_one_category(name, words, categories):
+    frame = pd.DataFrame({name: words * 4}).assign(y=0.5)
+    assert list(prepare_table(frame, "y", "rank").features[name].cat.categories) == categories
+
+
+def test_many_categories_take_little_memory_and_count_against_the_limit(monkeypatch):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(50, size=(30_000, 4))).map("c{}".format).assign(x=rng.random(30_000))
+    frame["y"] = rng.choice(["a", "b"], 30_000)
+    prepared = prepare_table(frame, "y", "classify")
+    assert prepared.features.nnz == 5 * 30_000
+    expected = pd.get_dummies(frame.drop(columns="y"), prefix_sep=" = ")[prepared.feature_names]
+    np.testing.assert_array_equal(prepared.features[:100].toarray(), expected[:100].to_numpy(float))
+    monkeypatch.setattr(limits, "MAX_CELLS", 100_000)
+    with pytest.raises(InputError, match="each category, the table has 201,000 cells"):
+        prepare_table(frame[:1000], "y", "classify")

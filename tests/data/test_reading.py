@@ -1,6 +1,10 @@
+import contextvars
 import gzip
 import io
+import lzma
 import pickle
+import threading
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -33,6 +37,13 @@ def workbook(**sheets):
     return file.getvalue()
 
 
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
 SPELLINGS = {
     "decimal commas": GERMAN,
     "thousands points": GERMAN.replace("1234,5", "1.234,5"),
@@ -54,10 +65,22 @@ SPELLINGS = {
     "UTF-16": CSV.encode("utf-16"),
     "Windows": CSV.encode("cp1252"),
     "gzip": gzip.compress(CSV.encode()),
+    "xz": lzma.compress(CSV.encode()),
+    "zip": zipped({"in/": "", "in/a.csv": CSV, "__MACOSX/in/._a.csv": "x", "README.txt": "A survey"}),
+    "zipped Excel": zipped({"a.xlsx": workbook(data=CLEAN)}),
+    "preamble": f"Statement;\nAccount;12345;\nMonth;May;\n\n{GERMAN}".replace("\n0", ";\n0"),
+    "full preamble": f"Account,12345,EUR\nFrom,2020,2021\n{CSV}",
+    "commented header": f"# one, two, three, four, five\n#\n# {CSV}",
+    "comment in between": CSV.replace("\n010", "\n# second day, morning\n010"),
+    "two summaries": f"{CSV}Mean,248,3.8,,\nMax,1234.5,9,,\n",
+    "unnamed total": f"{CSV},1240.375,23,,\n",
+    "total in another language, and a mean": f"{CSV}Razem,1240.38,23,,\nŚrednia,248.1,3.83,,\n",
+    "total on top": f"{HEADER}\nTotal,1240.375,23,,\n{BODY}",
+    "subtotals": CSV.replace("\n011", "\nNorth total,1233.75,8,,\n011") + "South total,6.625,15,,\n",
     "Parquet": CLEAN.to_parquet(),
     "Excel": workbook(about=pd.DataFrame({"Read me": ["a survey"]}), data=CLEAN),
     "ARFF": "% a survey\n@RELATION r\n"
-    + "".join(f"@attribute '{name}' string\n" for name in CLEAN)
+    + "".join(f"@attribute '{name}' {'string' if CLEAN[name].dtype == 'str' else 'real'}\n" for name in CLEAN)
     + "@data\n% rows\n"
     + CLEAN.to_csv(index=False, header=False, na_rep="?"),
 }
@@ -81,7 +104,7 @@ def test_every_spelling_gives_the_clean_table(spelling):
 def test_files_from_the_wild(reference_data, name, shape):
     frame = read_table(reference_data / "wild" / name)
     assert frame.shape == shape
-    assert frame.select_dtypes("number").shape[1] >= shape[1] - 1
+    assert frame.select_dtypes(["number", "category"]).shape[1] >= shape[1] - 1
 
 
 @pytest.mark.parametrize(
@@ -104,6 +127,23 @@ def test_files_from_the_wild(reference_data, name, shape):
         ("Report\nExported 2020-01-01\na b\n1.5 2\n2.5 3\n3.5 4\n", ["a", "b"], 3),
         ("1.5,,2,\n2.5,,3,\n", ["column 1", "column 2", "column 3"], 2),
         ("a\n1\n2\n", ["a"], 2),
+        ('"a"\t"b"\n"1"\t1.5\t2\n"2"\t2.5\t3\n', ["Unnamed: 0", "a", "b"], 2),
+        ("a,b\nMazda,1.5,2\nFiat,2.5,3\n", ["Unnamed: 0", "a", "b"], 2),
+        ("a,b\n1,2.5,\n2,3.5,\n", ["a", "b"], 2),
+        ("# Made today\n#\n# a b\n1.5 2\n# pause\n2.5 3 # odd\n", ["a", "b"], 2),
+        ("% Made today\nx y\n1.5 2\n2.5 3\n", ["x", "y"], 2),
+        ("#DIV/0!,7\n1.5,2\n2.5,3\n", ["column 1", "column 2"], 3),
+        ("lost,70,0.5\n1.5,20,0.2\n2.5,30,0.1\n", ["column 1", "column 2", "column 3"], 3),
+        ("fat,950.5,1000\n1.5,0.3,0.2\n2.5,0.4,0.1\n", ["fat", "950.5", "1000"], 2),
+        ("#,name\n1,x\n2,y\n", ["#", "name"], 2),
+        ("# of rooms,price\n1,5.5\n2,7.5\n", ["# of rooms", "price"], 2),
+        (
+            "Old,,New,,y\nmean,sd,mean,sd,\n1,2,3,4,5\n2,3,4,5,7\n",
+            ["Old mean", "Old sd", "New mean", "New sd", "y"],
+            2,
+        ),
+        ("name,age\nAnn,30\nBob,41\nEve,25\nMax,52\n", ["name", "age"], 4),
+        ("firm,a\nShell,3\nBP,4\nTotal,9\nEni,5\nOMV,2\n", ["firm", "a"], 5),
         ("a,label\n?,x\n1.5,y\n2.5,x\n", ["a", "label"], 3),
     ],
 )
@@ -164,6 +204,41 @@ def test_sparse_arff_fills_in_zeros_and_first_categories(n_unused):
     assert isinstance(frame["d"].dtype, pd.SparseDtype) == bool(n_unused)
 
 
+def test_arff_has_declared_types_comments_and_weights():
+    table = open_table(
+        b"@relation r\n@attribute grade {1,2,10} % three\n@attribute zip string\n@attribute land {NA,EU}\n"
+        b"@attribute x numeric\n@data\n1,'10115',NA,1.5,{2} % first\n10,'50%',EU,?\n2,'80331',?,2.5, {0.5}\n"
+    )
+    assert table.frame.astype(object).fillna("?").to_dict("list") == {
+        "grade": [1, 10, 2], "zip": ["10115", "50%", "80331"], "land": ["NA", "EU", "?"], "x": [1.5, "?", 2.5]
+    }  # fmt: skip
+    assert table.frame["grade"].dtype == "category"
+    assert "weights of 2 rows" in table.notes[0]
+
+
+def test_parquet_keeps_categories_of_numbers():
+    frame = pd.DataFrame({"shop": pd.Categorical([7, 30, 7]), "n": [7, 30, 7]})
+    assert_frame_equal(read_table(frame.to_parquet()), frame)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_gap"),
+    [("EU,1\nNA,2\nAPAC,3", False), ("EU,NA\nNA,2\nAPAC,3", True), ("M,1\nNA,2\nF,3", True)],
+)
+def test_na_is_a_code_among_codes(text, is_gap):
+    assert read_table(f"a,b\n{text}\n".encode())["a"].isna().tolist() == [False, is_gap, False]
+
+
+def test_reading_stops_when_nobody_waits():
+    def read():
+        limits.abandoned.set(gone := threading.Event())
+        gone.set()
+        read_table(CSV.encode())
+
+    with pytest.raises(InputError, match="nobody waits"):
+        contextvars.copy_context().run(read)
+
+
 def test_parquet_keeps_an_index_of_names_and_long_whole_numbers():
     frame = read_table(pd.DataFrame({"n": pd.array([2**60 + 1, None])}, index=["p", "q"]).to_parquet())
     assert list(frame.iloc[0]) == ["p", str(2**60 + 1)]
@@ -215,6 +290,16 @@ def test_wide_libsvm_stays_sparse_and_zero_is_unlabelled():
         (b"a,b\n5,6,7\n1,2\n3,4\n8,9\n", "Line 2 has 3 cells"),
         (b"a b c\n1 2 3\n4 5\n6 7 8\n", "row 2 has fewer"),
         (b"PK\x03\x04 broken", "Cannot read"),
+        (gzip.compress(CSV.encode())[:-20], "cut short"),
+        (CLEAN.to_parquet()[:-20], "Parquet file is damaged"),
+        (zipped({"a.csv": CSV, "b.csv": CSV}), "holds “a.csv”, “b.csv”"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "no workbook"),
+        (b'[{"a": 1}, {"a": 2}]', "is JSON"),
+        (b"<html><table><tr><td>1</td></tr></table>", "is HTML"),
+        (b"1 1:2 2:3\nx 1:2\n", "begins as LIBSVM"),
+        (b'item,a\nrod,1\n",2\nbar,3\n",4\nrod,5\n', "stray quote in data row 2"),
+        (b'a,item,b\n1,rod,5\n2,",6\n3,",7\n4,rod,8\n', "stray quote in data row 2"),
+        (b'a,item\n1,rod\n2,"big rod\n3,bar\n4,rod 5"\n5,rod\n', "stray quote in data row 2"),
         (pickle.dumps(np.arange(100.0)), "not text"),
         (b"1 1:1 2000000000:1\n", "columns; the limit"),
         ("absent.csv", "No such file"),

@@ -1,6 +1,8 @@
 import csv
 import io
 import os
+import tempfile
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import openpyxl
@@ -100,3 +102,21 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(InputError, match="No space"):
         write_file(target, b"new")
     assert (list(tmp_path.iterdir()), target.read_bytes()) == ([target], b"old")
+
+
+def test_a_workbook_keeps_long_durations_and_early_dates():
+    cells = [timedelta(hours=36), time(7, 30), date(2020, 2, 29), datetime(1850, 7, 4), timedelta(hours=-1)]
+    data = table_bytes(pd.DataFrame({"a": cells, "n": range(5)}), "a.xlsx")
+    written = [cell.value for cell in openpyxl.load_workbook(io.BytesIO(data)).active["A"]]
+    assert written[1:] == [*cells[:2], datetime(2020, 2, 29), "1850-07-04 00:00:00", "-1 day, 23:00:00"]
+    assert table_bytes(open_table(table_bytes(open_table(data), "b.xlsx"))) == table_bytes(open_table(data))
+
+
+def test_a_workbook_leaves_no_rows_on_disk_when_it_fails(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(InputError, match="too long"):
+        table_bytes(pd.DataFrame({"text": ["private", "a" * 40_000]}), "a.xlsx")
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(InputError, match="temporary files"):
+        table_bytes(pd.DataFrame({"n": [1]}), "a.xlsx")

@@ -1,0 +1,168 @@
+"""The one reader of numbers. Arrow converts the digits exactly, and a whole table has one decimal mark."""
+
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.cells import EXPONENT, GROUP_MARKS, MISSING_NUMBER, NUMBER, quoted
+from interplay.engines.data.text import Text, as_arrow_text, matches, present
+from interplay.engines.data.units import is_money, read_signs_and_units, stray_units
+
+_FIRST = 20  # so few cells dismiss most columns at no cost
+_MOSTLY = 0.8
+_PARTS = (
+    r"^(?P<before>[^0-9]*\pL\.|[^0-9]*?)"
+    rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’]| [0-9]{{3}}\b)*{EXPONENT})(?P<after>.*)$"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column that holds numbers, before its decimal mark is known."""
+
+    name: Hashable
+    text: Text
+    readings: dict[str, np.ndarray]
+    """The values, NaN where there are none, under each decimal mark that fits all the cells."""
+    unit: str = ""
+    misfits: tuple[str, ...] = ()
+    """Cells with digits that are no number, or not on the others' scale."""
+
+    def values(self, decimal: str | None, separator: str = ",") -> np.ndarray:
+        """The column's own cells decide, then the table's mark. Where neither does, the user is asked."""
+        if self.misfits:
+            usual = f"numbers in {self.unit}" if self.unit else "plain numbers"
+            raise InputError(
+                f"Column {quoted([self.name])} holds {usual}, but also {quoted(self.misfits, 3)}. "
+                "Write these like the others, name them as missing, or leave the column out."
+            )
+        if len(self.readings) == 1 or decimal:
+            return self.readings.get(decimal or "", next(iter(self.readings.values())))
+        by_point, by_comma = self.readings["."], self.readings[","]
+        for row in np.flatnonzero((by_point != by_comma) & ~np.isnan(by_point))[:1]:
+            cell = self.text[row].as_py().strip()
+            # Semicolons come from countries where a point may group thousands, and money has no thousandths.
+            if separator == ";" or ("," in cell) != is_money(self.unit):
+                raise InputError(
+                    f"In column {quoted([self.name])}, the mark in {cell} may set off decimals or thousands. "
+                    "Set the option “decimal” to a comma or a point."
+                )
+        return by_point
+
+
+def find_decimal(columns: Iterable[Numbers | None]) -> str | None:
+    """The mark of the columns that can be read one way only, if they agree."""
+    certain = {next(iter(column.readings)) for column in columns if column and len(column.readings) == 1}
+    return certain.pop() if len(certain) == 1 else None
+
+
+def read_plain(name: Hashable, text: Text) -> Numbers | None:
+    """The numbers, if each cell is a bare number or missing, and nothing is lost with its spelling."""
+    top = text[:_FIRST].to_pylist()
+    first = [cell for cell in map(str.strip, filter(None, top)) if cell not in MISSING_NUMBER]
+    marks = [mark for mark, number in NUMBER.items() if all(map(number.fullmatch, first))]
+    if not marks:
+        return None
+    if marks == ["."] and first == top:  # the usual column, which needs no cleaning
+        with suppress(pa.ArrowInvalid):
+            return Numbers(name, text, {".": _floats(text)})
+    cells = present(text, MISSING_NUMBER)
+    may_be_whole = all(cell.lstrip("+-").isdecimal() for cell in first)
+    if may_be_whole and is_all_digits(digits := pc.ascii_ltrim(cells, "+-")):
+        if has_codes(digits) or (values := _parse(cells, ".")) is None:
+            return None
+        return Numbers(name, text, dict.fromkeys(marks, values if cells.null_count else values.astype(int)))
+    readings = {mark: values for mark in marks if (values := _parse(cells, mark)) is not None}
+    return Numbers(name, text, readings) if readings else None
+
+
+def read_loose(column: pd.Series) -> Numbers | None:
+    """The numbers, if most cells hold one, however typed: (5), 5-, $5, <5 or 5 kg. Words are missing."""
+    stored = np.full(len(column), np.nan)
+    if column.dtype == object:  # numbers that are stored as such have no decimal mark to doubt
+        is_stored = ~column.map(type).isin([str, bool]).to_numpy()
+        stored[is_stored] = pd.to_numeric(column[is_stored], errors="coerce")
+        column = column.where(np.isnan(stored))
+    text = present(as_arrow_text(column), MISSING_NUMBER)
+    n_stored = np.count_nonzero(~np.isnan(stored))
+    first = pc.unique(text.drop_null()[:1000])[:100]
+    if not n_stored and not (
+        matches(first, r"\d|[０-９]").any() and _take_apart(first)["unit"].notna().any()
+    ):
+        return None
+    codes, spellings = pd.factorize(pd.array(text, "str"))
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    cells = _take_apart(pa.array(spellings))
+    is_read = cells["unit"].notna().to_numpy()
+    by_unit = pd.Series(counts).groupby(cells["unit"]).sum().add(pd.Series({"": n_stored}), fill_value=0)
+    by_unit = by_unit[by_unit > 0].sort_values(ascending=False)
+    # Codes such as 12F have many "units". A word for a gap may fill many cells, but is one spelling.
+    is_usual = cells["unit"].isin(by_unit.index[:3]).to_numpy()
+    if all((w[is_usual].sum() + n_stored) < _MOSTLY * (w.sum() + n_stored) for w in (counts, counts > 0)):
+        return None
+    unit, strays = stray_units(by_unit, str(column.name))
+    is_misfit = cells["unit"].isin(strays).to_numpy() | (~is_read & cells["has_digit"].to_numpy())
+    readings = {mark: cells[mark].to_numpy() for mark in NUMBER if cells[mark][is_read].notna().all()}
+    if not readings:  # typed by several hands: 1.5 and 2,5 each speak for themselves, but 1,250 does not
+        is_misfit |= (cells["."] - cells[","]).abs().gt(0).to_numpy()
+        readings = dict.fromkeys(NUMBER, cells["."].fillna(cells[","]).to_numpy())
+    misfits = [*spellings[is_misfit], *map("{:g}".format, stored[~np.isnan(stored)] if "" in strays else ())]
+    readings = {
+        mark: np.where(codes < 0, stored, np.append(v, np.nan)[codes]) for mark, v in readings.items()
+    }
+    return Numbers(column.name, text, readings, unit, tuple(misfits))
+
+
+def is_all_digits(cells: Text) -> bool:
+    return pc.all(pc.ascii_is_decimal(cells), min_count=0).as_py()
+
+
+def has_codes(digits: Text) -> bool:
+    """As a number, 007 would lose its zeros and a long serial its last digits."""
+    length = np.asarray(pc.binary_length(digits))
+    return bool((length > 15).any() or pc.any(pc.starts_with(digits.filter(length > 1), "0")).as_py())
+
+
+def _take_apart(cells: Text) -> pd.DataFrame:
+    """Each cell's value under each decimal mark, and its unit, which is missing if the cell is no number."""
+    # Full-width digits become plain ones, but 10² must not become 102. The dash in 12,- is no sign.
+    cells = pc.if_else(matches(cells, r"\p{No}"), cells, pc.utf8_normalize(cells, "NFKC"))
+    parts = pc.extract_regex(pc.replace_substring_regex(cells, r"([0-9])[.,][-–]+", r"\1"), _PARTS)
+    before, digits, after = parts.flatten()
+    values = pd.DataFrame({mark: _floats(_ungroup(digits, mark)) for mark in NUMBER})
+    codes, frames = pd.factorize(pd.array(before, "str") + "0" + pd.array(after, "str"))
+    has_marks = bool(matches(digits, "[0-9][.,][0-9]").any())
+    signs, units = zip(*read_signs_and_units(list(frames), has_marks), (np.nan, None), strict=True)
+    values = values.mul(np.array(signs)[codes], axis=0)
+    unit = pd.Series(np.array(units, object)[codes]).where(values.notna().any(axis=1))
+    return values.assign(unit=unit, has_digit=codes >= 0)
+
+
+def _floats(text: Text) -> np.ndarray:
+    return np.asarray(text.cast(pa.float64()))
+
+
+def _parse(text: Text, decimal: str) -> np.ndarray | None:
+    """The numbers, unless some cell is none."""
+    with suppress(pa.ArrowInvalid):  # most files group no digits, and are spared the regular expressions
+        if decimal == ".":
+            return _floats(text)
+        if not pc.any(pc.match_substring(text, ".")).as_py():
+            return _floats(pc.replace_substring(text, ",", "."))
+    plain = _ungroup(text, decimal)
+    return _floats(plain) if plain.null_count == text.null_count else None
+
+
+def _ungroup(text: Text, decimal: str) -> Text:
+    """Numbers as programs spell them, and null for other cells."""
+    text = pc.if_else(pc.match_substring_regex(text, f"^{NUMBER[decimal].pattern}$"), text, None)
+    text = pc.ascii_lower(pc.replace_substring_regex(text, f"[{GROUP_MARKS[decimal]}]", ""))
+    for written, plain in ((",", "."), ("−", "-"), ("d", "e")):
+        text = pc.replace_substring(text, written, plain)
+    return text

@@ -1,0 +1,114 @@
+"""Rows that are no data: totals, comments and footnotes."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.data.cells import MISSING_NUMBER, fold, is_number, quoted
+from interplay.engines.data.numbers import read_loose
+from interplay.engines.data.text import as_arrow_text, is_blank, matches
+
+_TOTAL = (
+    r"(?:grand |sub-?|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt)|итого|合计|合計"
+)
+_SUMMARY = re.compile(
+    rf"(?:{_TOTAL}|average|avg|mean|median|std(?:[. ]*dev)?|stdev|standard deviation|variance"
+    r"|mittelwert|durchschnitt|moyenne|promedio)[.:]?"
+)
+# These may be somebody's name, and count only beside one of the above.
+_LESSER_SUMMARY = re.compile(r"(?:min|max|minimum|maximum|count|n|sd|se)[.:]?")
+_MOST_BELOW, _TELLING_COLUMNS = 10, 50
+
+
+def find_data_rows(body: pd.DataFrame) -> tuple[Ints, list[str]]:
+    """The positions of the rows, less empty ones, comments, and the summaries and footnotes at the end."""
+    is_empty = np.ones(len(body), dtype=bool)
+    for _, column in body.items():
+        if not (is_empty := is_empty & is_blank(column)).any():
+            break
+    is_comment = _comments(body)
+    rows = np.flatnonzero(~is_empty & ~is_comment)
+    end, below = len(rows), list[str]()
+    while end > 2 and len(below) < _MOST_BELOW and (word := _word_below_data(body, rows[:end])):
+        end, below = end - 1, [word, *below]
+    if not any(_SUMMARY.fullmatch(fold(word)) for word in below):
+        n_names = max(
+            (i + 1 for i, word in enumerate(below) if _LESSER_SUMMARY.fullmatch(fold(word))), default=0
+        )
+        end, below = end + n_names, below[n_names:]
+    skipped = {"Skipped as comments": body.iloc[is_comment, 0].tolist(), "Skipped below the data": below}
+    return rows[:end], [f"{heading}: {quoted(words, 3)}." for heading, words in skipped.items() if words]
+
+
+def _comments(body: pd.DataFrame) -> np.ndarray:
+    is_short = is_blank(body.iloc[:, -1]).copy()
+    if is_short.any():
+        is_short[is_short] = matches(as_arrow_text(body.iloc[is_short, 0]), r"^\s*#(\s|$)")
+    return is_short
+
+
+def _word_below_data(body: pd.DataFrame, rows: Ints) -> str:
+    """The first cell of the last of these rows, if that row is a summary or a footnote."""
+    cells = body.iloc[rows[-1]]
+    filled = np.flatnonzero(~is_blank(cells.astype("str")))
+    if not len(filled):
+        return ""
+    if is_number(
+        (word := str(cells.iat[filled[0]])).strip()
+    ):  # data, unless it has its row and column to itself
+        return word if len(filled) == 1 and is_blank(body.iloc[rows[:-1], filled[0]]).all() else ""
+    if _SUMMARY.fullmatch(fold(word)) or _LESSER_SUMMARY.fullmatch(fold(word)):
+        return "" if body.iloc[rows[:-1], filled[0]].eq(word).any() else word  # a category comes again
+    is_alone = len(filled) == 1 and word.strip() not in MISSING_NUMBER
+    return word if is_alone and (body.shape[1] > 2 or word.startswith(("#", "```"))) else ""
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def find_totals(frame: pd.DataFrame) -> Ints:
+    """The positions of the rows that add up others: at the end, or wherever they are called a total."""
+    is_called = np.zeros(len(frame), bool)
+    for _, column in islice(frame.items(), 2):
+        if column.dtype == "str":
+            is_called |= matches(as_arrow_text(column), rf"(?i)(^|\s)({_TOTAL})([\s:]|$)")
+    called = np.flatnonzero(is_called)
+    is_total = np.zeros(len(frame), bool)
+    for values in _number_columns(frame) if len(called) else ():
+        running = np.cumsum(np.where(is_called, 0, np.nan_to_num(values)))[called]
+        is_subtotal = _agree(values[called], np.diff(running, prepend=0)) & (np.diff(called, prepend=-1) > 2)
+        is_total[called] |= is_subtotal | _agree(values[called], float(np.nansum(values[~is_called])))
+    rows = np.flatnonzero(~is_total)
+    n_below = next((n for n in (3, 2, 1) if len(rows) >= n + 5 and _end_sums_up(frame, rows, n)), 0)
+    return np.union1d(np.flatnonzero(is_total), rows[len(rows) - n_below :])
+
+
+def _end_sums_up(frame: pd.DataFrame, rows: Ints, n: int) -> bool:
+    """Whether each number in the last n rows is the sum or the mean of its column, and some are sums."""
+    has_sum, has_number = False, np.zeros(n, bool)
+    for values in _number_columns(frame):
+        above, below = values[rows[:-n]], values[rows[-n:]]
+        if len(above := above[np.isfinite(above)]) < 5:
+            continue
+        is_sum = _agree(below, float(above.sum())) & ~np.isin(below, above)
+        if not (is_sum | np.isnan(below) | (np.abs(below - above.mean()) <= 0.05 * above.std())).all():
+            return False
+        has_sum, has_number = has_sum or is_sum.any(), has_number | ~np.isnan(below)
+    return bool(has_sum and has_number.all())
+
+
+def _agree(written: Floats, exact: Floats | float) -> np.ndarray:
+    """Up to the rounding of a sheet."""
+    return (np.abs(written - exact) <= 1e-3 * np.abs(written)) & (written != 0)
+
+
+def _number_columns(frame: pd.DataFrame) -> Iterator[Floats]:
+    """Plain numbers first, since they mostly settle the matter before amounts such as 5 € must be read."""
+    for _, column in islice(frame.items(), _TELLING_COLUMNS):
+        if column.dtype.kind in "iuf":
+            yield column.to_numpy(float)
+    for _, column in islice(frame.items(), _TELLING_COLUMNS):
+        if column.dtype.kind == "O" and (amounts := read_loose(column)):
+            yield amounts.readings.get(frame.attrs["decimal"], next(iter(amounts.readings.values())))
