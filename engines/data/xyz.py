@@ -21,7 +21,7 @@ Row = tuple[int, list[str]]
 
 def symbol_in(label: str) -> str | None:
     """The element of a label such as "CU", "Cu1" or "O2-"."""
-    letters = re.split("[^A-Za-z]", label)[0].capitalize()
+    letters = re.split(r"[-+_.:(0-9]", label)[0].capitalize()
     return letters if letters in atomic_numbers else None
 
 
