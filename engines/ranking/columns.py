@@ -71,13 +71,13 @@ def check_features(X: Any) -> Any:
         raise InputError("The table has no feature columns.")
     if all(map(_is_sparse, X.dtypes)) and np.isfinite((matrix := X.sparse.to_coo()).data).all():
         return matrix.tocsr()
-    numbers, objects = X.select_dtypes("floating"), X.loc[:, X.dtypes.map(is_object_dtype).to_numpy(bool)]
-    for what, columns in (
-        ("Missing values (NaN)", X.columns[X.isna().any().to_numpy(bool)]),
-        ("Infinite values (inf)", numbers.columns[np.isinf(numbers.to_numpy(float, na_value=0)).any(axis=0)]),
-        ("Infinite values (inf)", objects.columns[objects.isin([np.inf, -np.inf]).any().to_numpy(bool)]),
-    ):
-        if len(columns):
+    missing, infinite = X.isna().to_numpy(bool).any(axis=0), np.zeros(X.shape[1], bool)
+    is_float = np.array([dtype.kind == "f" for dtype in X.dtypes])
+    infinite[is_float] = np.isinf(X.iloc[:, is_float].to_numpy(float, na_value=0)).any(axis=0)
+    for i in np.flatnonzero(list(map(is_object_dtype, X.dtypes))):
+        infinite[i] = X.iloc[:, i].isin([np.inf, -np.inf]).any()
+    for what, is_bad in (("Missing values (NaN)", missing), ("Infinite values (inf)", infinite)):
+        if len(columns := X.columns[is_bad]):
             named = ", ".join(repr(str(name)) for name in columns[:5]) + ", …" * (len(columns) > 5)
             raise InputError(f"{what} in column {named}: fill them in or drop those rows.")
     return X

@@ -49,6 +49,11 @@ def test_a_regressor_gets_cells_of_the_kind_that_the_table_holds(name):
     assert model.ranking_.tolist() == [2, 1]
 
 
+def test_an_infinite_decimal_is_refused():
+    with pytest.raises(InputError, match=r"Infinite values .* 'a'"):
+        Pearson().fit(FRAME.assign(a=[Decimal("Infinity"), *DISGUISES["Decimal"][1:]]), Y)
+
+
 def test_a_number_that_names_a_column_is_a_name():
     X = FRAME.set_axis(range(1, 7), axis=1)
     model = COBAS(2, always_keep=[5], n_pairs=50).set_output(transform="pandas").fit(X, Y)

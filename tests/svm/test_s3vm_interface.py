@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels, load_classification
 from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LabeledKFold, LagrangeanS3VM, S3VMLight
+from interplay.engines.svm.s3vm.recognition import row_keys
 from interplay.engines.svm.solvers.kernels import fit_kernel
 
 X, CODES = make_blobs([40, 20], centers=[[0, 0], [8, 0]], random_state=0)
@@ -176,6 +177,12 @@ def test_new_rows_get_their_own_predictions(container, n_rows):
     table = model.prediction_table(new)
     assert table["predicted"].tolist() == CODES[::-1][:n_rows].tolist()
     np.testing.assert_allclose(table["decision value"], model.decision_function(new))
+
+
+def test_rows_of_small_whole_numbers_are_told_apart_whether_dense_or_sparse():
+    rows = np.indices([4] * 7).reshape(7, -1).T - 1.0
+    assert len(set(row_keys(rows))) == len(rows)
+    assert row_keys(rows).tolist() == row_keys(sparse.csr_array(rows, dtype=np.float32)).tolist()
 
 
 def test_labels_in_another_order_than_the_rows_are_pointed_out(shuffled):

@@ -4,22 +4,38 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from interplay.engines.core.arrays import Ints
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.compiled import inlined, kernel
 from interplay.engines.svm.solvers.kernels import Rows, blocks_of
 
 
 def row_keys(X: Rows) -> Ints:
-    """A hash of each row, which is the same whether the table is dense or sparse."""
+    """A hash of each row: its cells' bits times random factors. A table may be dense or sparse alike."""
     factors = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64)
     if sparse.issparse(X):
-        return sparse.csr_array((_bits(X.data), X.indices, X.indptr), X.shape) @ factors
-    return np.concatenate([np.einsum("ij,j->i", _bits(X[block]), factors) for block in blocks_of(X)])
+        return sparse.csr_array((_fold(_bits(X.data)), X.indices, X.indptr), X.shape) @ factors
+    return np.concatenate([_hash(_bits(X[block]), factors) for block in blocks_of(X)])
 
 
-def _bits(values: Rows) -> Ints:
-    """The high half is folded in, since round numbers end in zeros, and products would lose the rest."""
-    bits = np.asarray(values, dtype=float).view(np.uint64)
-    return bits ^ (bits >> 32)
+def _bits(values: Floats) -> Ints:
+    return np.ascontiguousarray(values, dtype=float).view(np.uint64)
+
+
+@inlined
+def _fold(bits: Ints) -> Ints:
+    """Round numbers end in zeros, and a product keeps only its low bits."""
+    return bits ^ (bits >> np.uint64(32))
+
+
+@kernel
+def _hash(bits: Ints, factors: Ints) -> Ints:
+    keys = np.empty(len(bits), np.uint64)
+    for i in range(len(bits)):
+        row, key = bits[i], np.uint64(0)
+        for j in range(row.size):
+            key += _fold(row[j]) * factors[j]
+        keys[i] = key
+    return keys
 
 
 def find_rows(keys: Ints, known: Ints) -> Ints:
