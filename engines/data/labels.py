@@ -24,13 +24,13 @@ def find_marks(labels: NDArray[Any], unlabeled: object = None) -> list[Any]:
 
     They are those that `unlabeled` names, which is none if it is blank. With None they are inferred.
     """
-    is_blank = is_unlabeled(labels, ())
-    codes, distinct = pd.factorize(labels[~is_blank])
-    counts = dict(zip(distinct.tolist(), np.bincount(codes).tolist(), strict=True))
+    codes, distinct = pd.factorize(labels)
+    counted = zip(distinct.tolist(), np.bincount(codes[codes >= 0]).tolist(), strict=True)
+    counts = {label: count for label, count in counted if not _is_blank(label)}
     if unlabeled is not None:
         alike = [label for label in counts if _key(label) == _key(unlabeled)]
         return [unlabeled] if unlabeled in alike or not alike else alike
-    if (marks := _missing_codes(counts)) or is_blank.any() or len(counts) < 3:
+    if (marks := _missing_codes(counts)) or sum(counts.values()) < len(labels) or len(counts) < 3:
         return marks
     return [label for label in counts if _is_doubtful(label) and _stands_for_gaps(label, counts)]
 

@@ -46,7 +46,7 @@ class LagrangeanS3VM(BaseS3VM):
     def thesis(cls, r: Ratio = 0.5, **overrides: Any) -> Self:
         """Algorithm 2 with the settings of Table 2.1."""
         table = cls(r, C="cv", gamma="1/d", annealing=ANNEALING, labelling="cutting_plane", search="single")
-        return table.set_params(**overrides)
+        return replace(table, **overrides)
 
     def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GraphSolver:
         """The default search narrows an automatic kernel until it can follow the gaps, as in spirals."""
