@@ -66,9 +66,11 @@ class Chart(pn.viewable.Viewer):
         self,
         function: Callable[..., hv.Overlay],
         on_tap: Callable[[float, float], None] | None = None,
+        on_figure: Callable[[Any], None] = lambda _figure: None,
         **options: Any,
     ) -> None:
         super().__init__()
+        self._on_figure = on_figure
         self._function, self._on_tap, self._options = function, on_tap, _IN_A_CARD | options
         self._arguments: tuple[Any, ...] = ()
         self.is_stale = False
@@ -127,6 +129,7 @@ class Chart(pn.viewable.Viewer):
             figure.add_layout(legend.clone(orientation="horizontal"), "above")
         if on_tap := self._on_tap:
             figure.on_event("tap", lambda tap: on_tap(tap.x, tap.y))
+        self._on_figure(figure)
         lighten(figure)
 
     def __panel__(self) -> pn.Column:

@@ -1,7 +1,5 @@
 """The look that every Bokeh figure shares."""
 
-import math
-from collections.abc import Mapping
 from typing import Any
 
 from bokeh.core.properties import value
@@ -10,8 +8,6 @@ from bokeh.models import (
     DataSource,
     GlyphRenderer,
     Label,
-    Legend,
-    LegendItem,
     LinearAxis,
     PanTool,
     ResetTool,
@@ -103,40 +99,12 @@ def empty_source(*columns: str) -> ColumnDataSource:
     return ColumnDataSource({name: [] for name in columns})
 
 
-def add_legend(plot: figure, entries: Mapping[str, Any], from_data: bool = False, **options: Any) -> Legend:
-    """A line of keys above a chart: a renderer, or a list of them, for each label.
-
-    Bokeh lays a page out anew whenever the data behind a key changes. So keys stand for still copies of
-    their renderers, unless their looks come `from_data`.
-    """
-
-    def still(renderer: GlyphRenderer) -> GlyphRenderer:
-        nowhere = ColumnDataSource({name: [math.nan] for name in renderer.data_source.data})
-        return plot.add_glyph(nowhere, renderer.glyph)
-
-    items = []
-    for label, entry in entries.items():
-        renderers = entry if isinstance(entry, list) else [entry]
-        items.append(
-            LegendItem(label=label, renderers=renderers if from_data else list(map(still, renderers)))
-        )
-    legend = Legend(items=items, orientation="horizontal", location="top_right", **LEGEND, **options)
-    plot.add_layout(legend, "above")
-    return legend
-
-
 def lighten(plot: figure) -> figure:
     """Spare a finished figure what no live page needs."""
     # Bokeh gives each renderer two more glyphs, which are a third of its models.
-    for renderer in plot.renderers:
+    for renderer in plot.select({"type": GlyphRenderer}):
         renderer.update(muted_glyph=None, nonselection_glyph=None)
     # Else the browser reports each new axis range and size to the server.
     for model in plot.references():
         model.syncable = isinstance(model, DataSource | Selection | Tool | Toolbar)
-    return plot
-
-
-def for_a_cell(plot: figure, height: int = 400) -> figure:
-    """A notebook cell has no height to fill, so the figure needs its own."""
-    plot.update(sizing_mode="stretch_width", height=height, max_width=900)
     return plot

@@ -90,7 +90,7 @@ LESSONS = (
         algorithm=_DUAL_ASCENT,
         settings={"region": "hole", "target_x": 0.4, "target_y": 0.3, "probe_x": -0.8, "probe_y": -0.6},
         controls=("region",),
-        tabs=("KKT residuals",),
+        tabs=("KKT residuals", "KKT in two variables"),
     ),
     Lesson(
         slug="unlabelled",

@@ -1,8 +1,10 @@
 """The S³VM page without a browser."""
 
 import io
+from copy import copy
 from urllib.parse import parse_qsl
 
+import holoviews as hv
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,8 +14,8 @@ from sklearn.datasets import load_breast_cancer, make_blobs
 from interplay.dashboard.lessons.s3vm import LESSONS
 from interplay.dashboard.live import settings
 from interplay.dashboard.pages.s3vm import S3VMApp, charts
-from interplay.dashboard.pages.s3vm.app import METHODS
-from interplay.dashboard.pages.s3vm.scene import RATIOS
+from interplay.dashboard.pages.s3vm.ratings import RATIOS
+from interplay.dashboard.pages.s3vm.settings import METHODS
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import drain
 from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels
@@ -81,7 +83,7 @@ def test_clicks_add_label_and_unlabel():
     app = S3VMApp(n_rows=40, method="thesis")
 
     def click(point):
-        app.click(next(app.run()).board, point)
+        app.click(next(app.run()).board, point, 0.045)
         return next(app.run()).board
 
     assert [click((1.4, 0.9)).y[40] for _ in range(4)] == [None, "A", "B", None]
@@ -145,17 +147,68 @@ def test_a_mangled_link_is_refused(edits):
         next(S3VMApp(edits=edits).run())
 
 
-def test_charts_as_functions():
+@pytest.mark.parametrize("change", [{"data": "Two rings"}, {"n_rows": 41}, {"seed": 1}, {"undo": True}])
+def test_clicks_that_a_setting_wiped_come_back_with_their_rows(change):
+    work = {"data": "Two moons", "n_rows": 40, "seed": 0, "added": [[0.1, 0.2]], "edits": [[40, 1]]}
+    app = S3VMApp(**work)
+    assert "bring_back" in app.irrelevant()
+    app.param.update(change)
+    assert app.added == app.edits == []
+    assert "bring_back" not in app.irrelevant()
+    app.bring_back = True
+    assert {name: getattr(app, name) for name in work} == work
+
+
+def test_long_class_names_stay_apart():
+    X, y = make_blobs(40, centers=2, random_state=0)
+    names = [f"Patients who were admitted to the ward in {month}" for month in ("January", "June")]
+    _, reading = read(S3VMApp(X, np.take(names, y), n_labels=6, method="thesis"))
+    assert [key.label for key in reading.legend[:2]] == names
+    assert any("June" in label for label in reading.figures)
+
+
+@pytest.fixture(scope="module")
+def fit():
+    """On columns of very different units, far from the origin."""
     X, y = make_blobs(60, centers=2, random_state=0)
-    model, hidden = LagrangeanS3VM.thesis(), hide_labels(y, 8)
+    X, y = pd.DataFrame(X * [3, 4000] + [50, 30_000], columns=["age", "income"]), hide_labels(y, 8)
+    return LagrangeanS3VM.thesis(gamma="auto").fit(X, y), X, y
+
+
+def test_the_boundary_is_drawn_in_the_datas_units_under_an_overlay(fit):
+    model, X, y = fit
+    chart = charts.boundary_chart(model, X, y)
+    layers = {layer.label: layer for layer in chart}
+    line = pd.DataFrame(layers["boundary"].array([0, 1]), columns=X.columns).dropna()
+    among_the_rows = line[((line > X.min()) & (line < X.max())).all(axis=1)]
+    assert np.abs(model.decision_function(among_the_rows)).max() < 0.02
+    plot = hv.render(chart * hv.Points([(70, 30_000)]))
+    assert (plot.xaxis.axis_label, plot.yaxis.axis_label) == ("age", "income")
+    assert 40 < plot.x_range.start < X["age"].min() < 70 < plot.x_range.end < 75
+    assert {"0", "1", "boundary", "supervised"} <= {item.label.value for item in plot.legend[0].items}
+
+
+def test_charts_of_a_fitted_estimator_fit_nothing(fit, monkeypatch):
+    model, X, y = fit
+    curve = charts.ratio_chart(model, X, y).get(0)
+    monkeypatch.setattr(LagrangeanS3VM, "_stream", None)
+    assert len(charts.filmstrip_chart(model, X, y)) == 5
+    assert len(charts.steps_chart(model, X, y).Curve.Objective) == 5
+    assert len(charts.ratio_chart(model, X, y).get(0)) == len(curve) == 9
+    hv.render(charts.boundary_chart(model, X, y).opts(title="Mine") + charts.draw(model))
+
+
+def test_an_estimator_that_is_not_fitted_stays_so(fit):
+    model, (_, X, y) = LagrangeanS3VM.thesis(), fit
+    assert len(charts.steps_chart(model, X, y).Curve.Objective) == 5
     assert charts.draw(model) is None
-    plots = [
-        chart(model, X, hidden)
-        for chart in (charts.boundary_chart, charts.filmstrip_chart, charts.steps_chart)
-    ]
-    plots += [
-        charts.ratio_chart(model, X, hidden),
-        charts.dual_chart(list(model.iter_fit(X, hidden))[1].iterates[0]),
-    ]
-    for plot in [*plots, charts.draw(model)]:
-        assert any(len(column) > 2 for glyph in plot.renderers for column in glyph.data_source.data.values())
+    iterate = list(model.iter_fit(X, y))[1].iterates[0]
+    assert len(charts.dual_chart(iterate).get(2)) == len(iterate.cuts)
+
+
+def test_an_estimator_without_a_history_draws_its_boundary_or_says_why_not(fit):
+    model, X, y = copy(fit[0]), *fit[1:]
+    del model.history_  # as version 0.2 pickled it
+    assert "boundary" in {layer.label for layer in charts.boundary_chart(model, X, y)}
+    with pytest.raises(InputError, match="Fit it again"):
+        charts.filmstrip_chart(model, X, y)

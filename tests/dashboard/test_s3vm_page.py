@@ -28,6 +28,11 @@ def test_every_slider_and_a_click_change_the_picture(visitor):
     visitor.page.locator(".picture").click(position={"x": 12, "y": 12})
     expect(visitor.page.locator(".figures")).to_contain_text("of 121")
 
+    pictures = visitor.page.locator(".picture .bk-Figure:visible")
+    for rival, count in [("Algorithm 2", 2), ("Nothing", 1), ("QN-S³VM", 2), ("Nothing", 1)]:
+        visitor.choose("Beside it", rival).wait_for()
+        expect(pictures).to_have_count(count)
+
 
 def test_an_uploaded_breast_cancer_table_with_20_labels_is_classified(visitor, tmp_path):
     table, y = load_breast_cancer(return_X_y=True, as_frame=True)

@@ -1,9 +1,11 @@
 import json
 from urllib.parse import parse_qs, urlsplit
 
+import holoviews as hv
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from sklearn.svm import SVC
 
 from interplay.dashboard.lessons.svm import LESSONS
 from interplay.dashboard.pages.svm import SVMApp, charts
@@ -14,6 +16,7 @@ from interplay.engines.core.runs import drain
 from interplay.engines.svm import MarginSVM, TwinSVM
 from interplay.engines.svm.lecture.examples import example_points
 from interplay.engines.svm.lecture.kkt import REGIONS, check_kkt
+from tests.browser import wait_until
 
 
 def lesson(slug):
@@ -33,7 +36,7 @@ def test_lesson_few_points_hold_the_plane():
     support = model.solutions_[0].support(points[:, 2])
     assert (len(points), support.sum() <= 3) == (36, True)
     np.testing.assert_allclose(np.abs(model.decision_function(points[support, :2])), 1, atol=1e-5)
-    app.grab_point(tuple(points[~support][0, :2]))((-2.9, -2.4))
+    app.grab_point(tuple(points[~support][0, :2]), 0.1)((-2.9, -2.4))
     assert app.points[np.argmin(support)] == [-2.9, -2.4, 0]
     np.testing.assert_allclose(app.result.coef_, model.coef_, atol=1e-5)
 
@@ -115,6 +118,11 @@ def test_another_example_replaces_the_users_points_unless_both_come_together():
     assert app.points == [[0, 0, 0]]
     app.example = "apart"
     assert app.points is None
+    app.points = [[1, 1, 1]]
+    app.bring_back = True
+    assert (app.example, app.points) == ("ring", [[0, 0, 0]])
+    app.bring_back = True
+    assert (app.example, app.points) == ("apart", [[1, 1, 1]])
 
 
 @pytest.mark.parametrize("model", [MarginSVM(), TwinSVM()], ids=str)
@@ -123,11 +131,38 @@ def test_charts_show_every_row(model):
     X, y = points[:, :2], points[:, 2]
     assert charts.draw(model) is None
     snapshots = list(model.iter_fit(X, y))
-    assert len(charts.values_chart(snapshots).renderers[0].data_source.data["dual"]) == len(snapshots)
-    assert sum(len(dots.data_source.data["x"]) for dots in charts.draw(model).renderers) == len(X)
-    np.testing.assert_allclose(
-        charts.planes_chart(model, X, y).renderers[-1].data_source.data["x"], X[:, 0], atol=1e-6
-    )
+    assert len(charts.values_chart(snapshots).Curve.Dual) == len(snapshots)
+    assert sum(map(len, charts.draw(model))) == len(X)
+    chart = charts.planes_chart(model, X, y)
+    drawn = {layer.label: layer.array([0, 1]) for layer in chart if isinstance(layer, hv.Points)}
+    np.testing.assert_array_equal(drawn["1.0"], X[y == 1])
+    plot = hv.render(chart * hv.Points([(5, 0)]))
+    assert -4 < plot.x_range.start < 5 < plot.x_range.end < 7
+
+
+def test_w_b_and_alpha_are_libsvms():
+    points = example_points("overlap")
+    truth = SVC(kernel="linear", tol=1e-8).fit(points[:, :2], points[:, 2])
+    table = report(drain(SVMApp().run())).solution
+    assert table["note"] == "w = ({:.3g}, {:.3g}), b = {:.3g}".format(*truth.coef_[0], *truth.intercept_)
+    alphas = sorted(float(row[1]) for row in table["rows"])
+    assert alphas == pytest.approx(sorted(np.abs(truth.dual_coef_[0])), abs=1e-3)
+
+
+# The picture is the first figure in the page, and the KKT picture the last.
+_FRAME = """which => {
+    const view = [...Bokeh.index.all_views()].filter(view => view.model.type === "Figure").at(which)
+    const {x, y} = view.el.getBoundingClientRect(), {bbox} = view.frame, {x_range, y_range} = view.model
+    return [[x + bbox.left, y + bbox.bottom], [x + bbox.right, y + bbox.top],
+        [x_range.start, y_range.start], [x_range.end, y_range.end]]
+}"""
+
+
+def pixel(page, position, figure=0):
+    """Where a position lies on the screen, or None if it is out of view."""
+    corner, far_corner, low, high = np.array(page.evaluate(_FRAME, figure))
+    share = (position - low) / (high - low)
+    return corner + share * (far_corner - corner) if ((share > 0) & (share < 1)).all() else None
 
 
 def drag(page, start, end):
@@ -137,29 +172,31 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def middle(locator):
-    box = locator.bounding_box()
-    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+def linked_points(url):
+    return json.loads(parse_qs(urlsplit(url).query).get("points", ["[]"])[0])
 
 
 def test_points_are_added_and_dragged_and_the_link_follows(visitor):
-    visitor.open("svm", method="hard", points="[[0,0,0],[2,0,1]]").wait_for()
-    page, center = visitor.page, middle(visitor.page.locator(".picture"))
-    assert visitor.figures()["Margin 2/‖w‖"] == "2"
-    drag(page, center, center - (100, 0))
-    expect(page.locator(".figures dd").last).not_to_have_text("2")
-    visitor.choose("A click", "Adds class B").wait_for()
-    page.mouse.click(*(center - (200, 0)))
-    expect(visitor.verdict).to_contain_text("No hard margin")
-    page.wait_for_url(
-        lambda url: [row[2] for row in json.loads(parse_qs(urlsplit(url).query)["points"][0])] == [0, 1, 1]
-    )
+    page = visitor.open("svm", method="hard", points="[[0,0,0],[6,0,1]]").wait_for().page
+    assert visitor.figures()["Margin 2/‖w‖"] == "6"
+    assert pixel(page, (6, 0)) is not None
+    drag(page, pixel(page, (0, 0)), (5, 400))  # far past the edge
+    page.wait_for_url(lambda url: linked_points(url)[0][0] < -5)
+    visitor.choose("A click", "Adds class A").wait_for()
+    assert pixel(page, linked_points(page.url)[0][:2]) is not None
+    page.mouse.click(*pixel(page, (6, 1)))
+    page.wait_for_url(lambda url: [row[2] for row in linked_points(url)] == [0, 1, 0])
 
     visitor.choose("Points", "Apart").choose("Method", "Soft-margin SVM").wait_for()
     before = visitor.picture()
     visitor.slide("Slack price C", 0.05).wait_for()
     assert visitor.picture() != before
+    expect(page.locator(".figures")).to_contain_text("of 36")
+    visitor.press("Bring back my points")
+    expect(page.locator(".figures")).to_contain_text("of 3Support")
 
-    small = middle(page.locator("canvas").last)
-    drag(page, small, small + np.array([-15, 10]))
-    page.wait_for_url("**probe_x**")
+    visitor.tab("KKT in two variables")
+    expect(page.locator(".bk-Figure")).to_have_count(2)
+    wait_until(lambda: pixel(page, (0.4, 1.1), -1) is not None)
+    drag(page, pixel(page, (0.4, 1.1), -1), pixel(page, (1.3, 0.2), -1))
+    page.wait_for_url("**probe_x=1.3&probe_y=0.2**")

@@ -12,6 +12,7 @@ from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
 from interplay.dashboard.components.contours import Grid
+from interplay.dashboard.components.names import short_names
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import hide_labels
@@ -19,8 +20,8 @@ from interplay.engines.data.labels import find_marks
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.svm.classifier import users_mistakes
 from interplay.engines.svm.s3vm.base import sample_rows
-from interplay.engines.svm.s3vm.diagnostics import Plane
-from interplay.engines.svm.solvers.kernels import Expansion, Rows
+from interplay.engines.svm.s3vm.diagnostics import Model, Plane
+from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 HALF_SIZE = (1.5, 1.0)
@@ -47,8 +48,7 @@ class Dataset:
             raise InputError(f"The page takes up to {_MAX_CLASSES} classes, not {len(self.classes):,}.")
         self.is_fully_labeled = bool((self.codes != UNLABELED).all())
         self.positions = np.arange(len(labels)) if positions is None else positions
-        self.ratings: dict[str, Any] = {}
-        """Curves of error against r, by settings. They outlast a move of r, and sessions share them."""
+        self.short_names = list(short_names(list(map(str, self.classes)), 24).values())
         self._original, self.columns = original, getattr(X, "columns", None)
 
     @cached_property
@@ -61,11 +61,15 @@ class Dataset:
         return Plane(self.X[self.drawn], HALF_SIZE)
 
     @cached_property
-    def surface(self) -> Callable[[Expansion, Floats], Floats]:
+    def surface(self) -> Callable[[Model, Floats], Floats]:
         return self.plane.surface_on(GRID.points)
 
     def names(self, codes: Ints) -> NDArray[Any]:
         return np.array([*self.classes.tolist(), None], dtype=object)[codes]  # UNLABELED is −1
+
+    def table(self, X: Rows) -> Rows:
+        """Rows with their column names, for an estimator that is the user's too."""
+        return X if self.columns is None or sparse.issparse(X) else pd.DataFrame(X, columns=self.columns)
 
     def with_predictions(self, predictions: pd.DataFrame, codes: Ints, name: str) -> bytes:
         table, n_rows = self._original, len(self.codes)
@@ -91,12 +95,6 @@ class Board:
     @property
     def y(self) -> NDArray[Any]:
         return self.dataset.names(self.codes)
-
-    @property
-    def table(self) -> Rows:
-        """X with its column names, for an estimator that the user may go on to use."""
-        columns = self.dataset.columns
-        return self.X if columns is None or sparse.issparse(self.X) else pd.DataFrame(self.X, columns=columns)
 
     def next_code(self, row: int) -> int:
         """What a click makes of a row's label: it shows or hides a known class, else tries each in turn."""

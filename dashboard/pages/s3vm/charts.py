@@ -1,27 +1,25 @@
-"""The charts of a semi-supervised fit, for the page and as plain functions."""
+"""The charts of a semi-supervised fit, for the page and as plain functions.
 
-from collections.abc import Sequence
+A fitted estimator is drawn as it is, and of any other a copy is fitted. An app's `snapshot` needs no X and y.
+"""
 
+from typing import Any
+
+import holoviews as hv
 import numpy as np
-from bokeh.models import DataRange1d, Label, NumeralTickFormatter
-from bokeh.plotting import figure
+from bokeh.models import DataRange1d, NumeralTickFormatter
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from interplay.dashboard.components.contours import add_curves, curve_data
-from interplay.dashboard.components.figures import (
-    GREEN,
-    add_label,
-    add_legend,
-    add_right_axis,
-    add_texts,
-    empty_source,
-    for_a_cell,
-    make_figure,
-)
+from interplay.dashboard.components.chart import LABELS, overlay
+from interplay.dashboard.components.figures import GREEN, add_right_axis
+from interplay.dashboard.components.marks import Mark, elements
+from interplay.dashboard.components.names import short_names
 from interplay.dashboard.pages.s3vm.board import Dataset, lay_out
-from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, Filmstrip, Picture, colour_of
-from interplay.dashboard.pages.s3vm.scene import RATIOS, Scene, Step, iter_ratings, iter_scenes
+from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, boundary_marks, colour_of, frames
+from interplay.dashboard.pages.s3vm.ratings import RATIOS, iter_ratings
+from interplay.dashboard.pages.s3vm.scene import Scene, fitted_scene
+from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import drain
 from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.labelling import dual_function
@@ -30,145 +28,135 @@ from interplay.engines.svm.s3vm.problem import S3VMIterate
 _NO_CURVE = (
     "This curve needs two classes,\ntwo labels of each to test on,\nand a method other than branch and bound."
 )
+_NO_DUAL = "The Lagrangean methods draw here\nwhen they label the rows."
+Fit = BaseS3VM | Scene
 
 
-def _note(plot: figure) -> Label:
+def _scene(fit: Fit, X: ArrayLike | None, y: ArrayLike | None, needs_history: bool = False) -> Scene:
+    if isinstance(fit, Scene):
+        return fit
+    if X is None or y is None:
+        raise InputError("Give the estimator with X and y.")
+    dataset, fit = Dataset(X, y, fit.unlabeled), fit if hasattr(fit, "classes_") else clone(fit).fit(X, y)
+    if not np.array_equal(dataset.classes, fit.classes_):
+        raise InputError(f"y has the classes {dataset.classes}, but the fit has {fit.classes_}.")
+    if needs_history and not hasattr(fit, "history_"):
+        raise InputError("Version 0.2 fitted this estimator, and kept no steps. Fit it again to draw them.")
+    return fitted_scene(lay_out(dataset, len(dataset.codes), 0, [], []), fit)
+
+
+def _in_units(scene: Scene, marks: list[Mark], **options: Any) -> hv.Overlay:
+    dataset = scene.board.dataset
+    names = ["x₁", "x₂"] if dataset.columns is None else list(map(str, dataset.columns))
+    if (n_columns := dataset.X.shape[1]) != 2:
+        names = [names[0], ""] if n_columns == 1 else ["Principal component 1", "Principal component 2"]
+    moved = [mark.moved(dataset.plane.origin, dataset.plane.unit) for mark in marks if len(mark.places)]
+    return overlay(elements(moved), *names, padding=0.05, **options)
+
+
+def _note(text: str, is_needed: bool) -> hv.Labels:
     """Words in place of a chart that has nothing to show."""
-    return add_label(plot, x=12, y=60, x_units="screen", y_units="screen")
+    return hv.Labels([(0.5, 0.5, text)] * is_needed).opts(**LABELS)
 
 
-class StepsChart:
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("SVMs trained", "Objective P")
-        self._source = empty_source("step", "objective", "flipped")
-        plot.extra_y_ranges["flips"] = DataRange1d(start=0, min_interval=1)
-        add_right_axis(plot, "flips")
-        bars = plot.vbar(
-            "step", 0.7, "flipped", source=self._source, y_range_name="flips", color=GREEN, alpha=0.45,
-            line_color=None,
-        )  # fmt: skip
-        line = plot.line("step", "objective", source=self._source, color=BOUNDARY, line_width=2)
-        plot.scatter("step", "objective", source=self._source, color=BOUNDARY, size=5)
-        plot.extra_y_ranges["flips"].renderers = [bars]
-        plot.y_range.update(renderers=[line], start=0)
-        for axis in (plot.xaxis[0], plot.right[0]):
+def boundary_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Overlay:
+    """The decision surface among the rows, with the supervised boundary dashed."""
+    scene = _scene(estimator, X, y)
+    return _in_units(scene, boundary_marks(scene, scene.board.dataset.short_names))
+
+
+def filmstrip_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Layout:
+    """The stages of the annealing."""
+    scene = _scene(estimator, X, y, needs_history=True)
+    size = {"width": 300, "height": 250}
+    charts = [
+        _in_units(scene, marks, title=caption.replace("\n", ": "), **size)
+        for caption, marks in frames(scene).items()
+    ]
+    return hv.Layout(charts).cols(3)
+
+
+def _on_right_axis(plot: Any, _bars: hv.Element) -> None:
+    figure, bars = plot.state, plot.handles["glyph_renderer"]
+    if not figure.extra_y_ranges:
+        # A new dictionary, since HoloViews takes the ranges in the old one for its own.
+        figure.extra_y_ranges = {"flips": DataRange1d(start=0, min_interval=1, renderers=[bars])}
+        bars.y_range_name = "flips"
+        add_right_axis(figure, "flips")
+        for axis in (figure.xaxis[0], figure.right[0]):
             axis.ticker.min_interval = 1
-        add_legend(plot, {"objective": line, "flipped labels (right)": bars})
-
-    def show(self, steps: Sequence[Step]) -> None:
-        objectives, flipped = np.array(steps, dtype=np.float32).T.copy()
-        self._source.data = {"step": np.arange(len(steps)) + 1, "objective": objectives, "flipped": flipped}
 
 
-class DualChart:
-    """L(λ) of the latest labelling, under its cutting planes."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Multiplier λ", "Dual L(λ)")
-        self._dual = empty_source("x", "y")
-        self._cuts = add_curves(plot)
-        dual = plot.line("x", "y", source=self._dual, color=BOUNDARY, line_width=2.5)
-        self._iterates = add_texts(plot, y_offset=8, anchor="top")
-        iterates = plot.scatter("x", "y", source=self._iterates, color=GREEN, size=7)
-        plot.x_range.update(renderers=[dual], range_padding=0)
-        plot.y_range.update(renderers=[dual], range_padding=0.35)
-        self._note = _note(plot)
-        add_legend(plot, {"L(λ)": dual, "iterates, each with its cut": iterates})
-
-    def show(self, iterate: S3VMIterate | None) -> None:
-        self._note.text = "" if iterate else "The Lagrangean methods draw here\nwhen they label the rows."
-        if iterate is None or iterate.ranked_values is None:
-            self._dual.data, self._iterates.data = {"x": [], "y": []}, {"x": [], "y": [], "text": []}
-            self._cuts.data = curve_data([])
-            return
-        multipliers, values, slopes = np.array(iterate.cuts).T.copy()
-        x = np.linspace(multipliers.min() - 0.4, multipliers.max() + 0.4, 80)
-        self._dual.data = {"x": x, "y": dual_function(iterate.ranked_values, iterate.n_positive, x)}
-        numbers = [str(k + 1) if k < 3 else "" for k in range(len(values))]
-        self._iterates.data = {"x": multipliers, "y": values, "text": numbers}
-        ends = x[[0, -1]]
-        lines = values[:, None] + slopes[:, None] * (ends - multipliers[:, None])
-        self._cuts.data = curve_data([(np.c_[ends, line], GREEN, 0.8, "solid") for line in lines])
+def steps_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Overlay:
+    """The objective and the flipped labels of each step."""
+    _, objectives, flipped = zip(*_scene(estimator, X, y, needs_history=True).trainings, strict=True)
+    steps = np.arange(len(flipped)) + 1
+    bars = hv.Rectangles((steps - 0.35, 0 * steps, steps + 0.35, flipped), label="flipped labels (right)")
+    layers = [
+        bars.opts(
+            color=GREEN,
+            alpha=0.45,
+            line_color=None,
+            apply_ranges=False,
+            show_legend=True,
+            hooks=[_on_right_axis],
+        ),
+        hv.Curve((steps, objectives), label="objective").opts(color=BOUNDARY),
+        hv.Scatter((steps, objectives)).opts(color=BOUNDARY, size=5),
+    ]
+    return overlay(layers, "SVMs trained", "Objective P", xlim=(0.5, len(steps) + 0.5), ylim=(0, None))
 
 
-class RatioChart:
-    """The error against r, beside the supervised SVM's."""
-
-    def __init__(self) -> None:
-        plot = self.figure = make_figure("Class share r", "Error", x_range=(0, 1))
-        self._curve, self._level, self._used = (empty_source("x", "y") for _ in range(3))
-        curve = plot.line("x", "y", source=self._curve, color=BOUNDARY, line_width=2)
-        plot.scatter("x", "y", source=self._curve, color=BOUNDARY, size=5)
-        level = plot.line("x", "y", source=self._level, color=SUPERVISED, line_width=2, line_dash="dashed")
-        used = plot.line("x", "y", source=self._used, color=GREEN, line_width=2)
-        plot.y_range.update(start=0, min_interval=0.02)
-        plot.yaxis.formatter = NumeralTickFormatter(format="0.[0]%")
-        self._note = _note(plot)
-        add_legend(plot, {"S³VM": curve, "supervised": level, "r in use": used})
-
-    def show(self, scene: Scene) -> None:
-        ratings, classes = scene.ratings, scene.board.dataset.classes
-        errors, level = ratings.by_ratio, [ratings.supervised] * 2 if ratings.by_ratio else []
-        self._curve.data = {"x": RATIOS[: len(errors)], "y": np.array(errors)}
-        self._level.data = {"x": [0, 1][: len(level)], "y": level}
-        used = [scene.estimator.shares_[classes[1]]] * 2 if scene.predictions is not None and errors else []
-        self._used.data = {"x": used, "y": [0, max(errors)] if used else []}
-        self.figure.xaxis.axis_label = f"Share r of “{str(classes[1])[:24]}”"
-        self.figure.legend.visible = bool(errors)
-        self._note.text = "" if errors else _NO_CURVE if scene.stop_reason else "This curve follows the fit."
+def dual_chart(iterate: S3VMIterate | None) -> hv.Overlay:
+    """L(λ) under its cuts, for one of a snapshot's `iterates` from `labelling="cutting_plane"`."""
+    cuts, dual, lines = np.reshape(iterate.cuts if iterate else (), (-1, 3)), np.empty((0, 2)), []
+    if iterate and iterate.cuts and iterate.ranked_values is not None:
+        x = np.linspace(cuts[:, 0].min() - 0.4, cuts[:, 0].max() + 0.4, 80)
+        dual, ends = np.c_[x, dual_function(iterate.ranked_values, iterate.n_positive, x)], x[[0, -1]]
+        lines = [np.c_[ends, value + slope * (ends - multiplier)] for multiplier, value, slope in cuts]
+    numbers = [(multiplier, value, f"\n{k + 1}") for k, (multiplier, value, _) in enumerate(cuts[:3])]
+    layers = [
+        *elements([Mark("line", lines, GREEN, 0.8)]),
+        hv.Curve(dual, label="L(λ)").opts(color=BOUNDARY, line_width=2.5),
+        hv.Scatter(cuts[:, :2], label="iterates, each with its cut").opts(color=GREEN, size=7),
+        hv.Labels(numbers).opts(**LABELS, text_baseline="top"),
+        _note(_NO_DUAL, not lines),
+    ]
+    return overlay(layers, "Multiplier λ", "Dual L(λ)", padding=(0, 0.35))
 
 
-def _fit(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> Scene:
-    dataset = Dataset(X, y, estimator.unlabeled)
-    board = lay_out(dataset, len(dataset.codes), 0, [], [])
-    return drain(iter_scenes(board, clone(estimator).set_params(unlabeled=np.nan)))
+def ratio_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Overlay:
+    """The error against r. Each r takes fits of its own, whose errors are kept for the next call."""
+    scene = estimator if isinstance(estimator, Scene) else drain(iter_ratings(_scene(estimator, X, y)))
+    curve = list(zip(RATIOS, scene.ratings.by_ratio, strict=False))
+    level = [(r, scene.ratings.supervised) for r in (0, 1) if curve]
+    top = max([0.02, *(error for _, error in curve + level)]) * 1.08 if curve else 1
+    used = [(scene.share, error) for error in (0, top) if curve and scene.step in ("done", "rate")]
+    layers = [
+        hv.Curve(curve, label="S³VM").opts(color=BOUNDARY),
+        hv.Scatter(curve).opts(color=BOUNDARY, size=5),
+        hv.Curve(level, label="supervised").opts(color=SUPERVISED, line_dash="dashed"),
+        hv.Curve(used, label="r in use").opts(color=GREEN),
+        _note(_NO_CURVE if scene.stop_reason else "This curve follows the fit.", not curve),
+    ]
+    label, percents = (
+        f"Share r of “{scene.board.dataset.short_names[1]}”",
+        NumeralTickFormatter(format="0.[0]%"),
+    )
+    return overlay(layers, label, "Error", xlim=(0, 1), ylim=(0, top), yformatter=percents)
 
 
-def boundary_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
-    """Fit a copy of the estimator, and draw its decision surface with the supervised boundary dashed."""
-    scene, chart = _fit(estimator, X, y), Picture()
-    chart.show(scene.board, scene.stage, scene.film[0])
-    return for_a_cell(chart.figure, 400)
-
-
-def filmstrip_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
-    """Fit a copy of the estimator, and draw the stages of its annealing."""
-    scene, chart = _fit(estimator, X, y), Filmstrip()
-    chart.show(scene.board, scene.film)
-    return for_a_cell(chart.figure, 170)
-
-
-def steps_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
-    """Fit a copy of the estimator, and draw the objective and the flipped labels of each step."""
-    chart = StepsChart()
-    chart.show(_fit(estimator, X, y).steps)
-    return for_a_cell(chart.figure, 300)
-
-
-def dual_chart(iterate: S3VMIterate) -> figure:
-    """The dual and the cuts of one of a snapshot's `iterates`, from `labelling="cutting_plane"`."""
-    chart = DualChart()
-    chart.show(iterate if iterate.cuts else None)
-    return for_a_cell(chart.figure, 300)
-
-
-def ratio_chart(estimator: BaseS3VM, X: ArrayLike, y: ArrayLike) -> figure:
-    """The estimator's cross-validated error against r."""
-    chart = RatioChart()
-    chart.show(drain(iter_ratings(_fit(estimator, X, y))))
-    return for_a_cell(chart.figure, 300)
-
-
-def draw(result: BaseS3VM) -> figure | None:
+def draw(result: BaseS3VM) -> hv.Overlay | None:
     """The decision values of the training rows, by class: a good fit leaves the margin nearly empty."""
     if not hasattr(result, "decision_values_"):
         return None
     values = result.decision_values_
     values = values if values.ndim == 1 else values.max(axis=1)
-    plot, edges = make_figure("Decision value", "Rows"), np.histogram_bin_edges(values, 40)
-    bars = {}
-    for code, name in enumerate(result.classes_):
-        counts, _ = np.histogram(values[result.transduction_ == name], edges)
-        bars[str(name)] = plot.quad(edges[:-1], edges[1:], counts, 0, color=colour_of(code), alpha=0.6)
-    add_legend(plot, bars)
-    return plot
+    edges, names = np.histogram_bin_edges(values, 40), short_names(list(map(str, result.classes_)), 24)
+    layers = [
+        hv.Histogram(np.histogram(values[result.transduction_ == name], edges), label=names[str(name)]).opts(
+            color=colour_of(code), alpha=0.6, line_color=None
+        )
+        for code, name in enumerate(result.classes_)
+    ]
+    return overlay(layers, "Decision value", "Rows")

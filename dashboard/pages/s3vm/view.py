@@ -1,33 +1,24 @@
 """What the S³VM page draws and says."""
 
-from collections.abc import Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
-import panel as pn
-from bokeh.events import Tap
+from bokeh.models import Row, Title
 
-from interplay.dashboard.components.figures import lighten
+from interplay.dashboard.components.chart import Chart
+from interplay.dashboard.components.figures import add_texts
+from interplay.dashboard.components.marks import Canvas, keys
+from interplay.dashboard.components.pointer import Position, follow_pointer
 from interplay.dashboard.components.text_table import TextTable
-from interplay.dashboard.live.view import Key, Reading, View
-from interplay.dashboard.pages.s3vm.charts import DualChart, RatioChart, StepsChart
-from interplay.dashboard.pages.s3vm.pictures import (
-    BOUNDARY,
-    SUPERVISED,
-    Filmstrip,
-    Picture,
-    colour_of,
-    percent,
-    shape_of,
-)
-from interplay.dashboard.pages.s3vm.scene import Scene, weight_text
+from interplay.dashboard.live.view import Reading, View
+from interplay.dashboard.pages.s3vm import pictures
+from interplay.dashboard.pages.s3vm.board import HALF_SIZE
+from interplay.dashboard.pages.s3vm.charts import dual_chart, ratio_chart, steps_chart
+from interplay.dashboard.pages.s3vm.pictures import percent
+from interplay.dashboard.pages.s3vm.scene import Scene
+from interplay.dashboard.pages.s3vm.settings import S3VMSettings
+from interplay.engines.svm.s3vm.history import weight_text
 from interplay.engines.svm.targets import UNLABELED
 
-if TYPE_CHECKING:
-    from interplay.dashboard.pages.s3vm.app import S3VMApp
-
-_N_RINGED = 3
+_FRAME_WIDTH = 2.04 * pictures.FRAME[0]
 _STEPS = {
     "supervised": "The supervised SVM sees the labelled rows only",
     "label": "Labelling the unlabelled rows",
@@ -47,8 +38,8 @@ def _errors(scene: Scene) -> tuple[float | None, float | None]:
 
 def _verdict(scene: Scene) -> str:
     if scene.predictions is None:
-        is_annealing = scene.step in ("label", "train") and scene.iterate.weight
-        return _STEPS[scene.step] + (f" at {weight_text(scene.iterate.weight)}" if is_annealing else "")
+        is_annealing = scene.step in ("label", "train") and scene.weight
+        return _STEPS[scene.step] + (f" at {weight_text(scene.weight)}" if is_annealing else "")
     ours, supervised = _errors(scene)
     if scene.stage.error is None or ours is None or supervised is None:
         n_unlabeled = np.count_nonzero(scene.board.codes == UNLABELED)
@@ -63,68 +54,47 @@ def _figures(scene: Scene) -> dict[str, str]:
     board, (ours, supervised) = scene.board, _errors(scene)
     kind = "Error" if scene.stage.error is not None else "Cross-validated error"
     figures = {kind: percent(ours), "Supervised error": percent(supervised)}
-    if len(classes := board.dataset.classes) == 2:
-        signs = (
-            scene.iterate.signs[board.codes == UNLABELED]
-            if len(scene.iterate.signs) == len(board.codes)
-            else ()
-        )
-        figures[f"Share of {str(classes[1])[:12]}"] = (
-            f"{np.mean(np.greater(signs, 0)):.2f}" if np.any(signs) else "–"
-        )
+    if len(names := board.dataset.short_names) == 2:
+        figures[f"Share of {names[1]}"] = "–" if scene.share is None else f"{scene.share:.2f}"
     labels = f"{np.count_nonzero(board.codes != UNLABELED):,} of {len(board.codes):,}"
     return figures | {"Labels": labels, "Objective P": f"{scene.objective:,.2f}"}
 
 
-def _legend(scene: Scene) -> list[Key]:
-    names = scene.board.dataset.classes
-    return [
-        *(Key(str(name)[:16], colour_of(code), shape_of(code)) for code, name in enumerate(names)),
-        Key("unlabelled", colour_of(UNLABELED)),
-        Key("boundary", BOUNDARY, "line"),
-        Key("margin", colour_of(0), "line"),
-        Key("supervised", SUPERVISED, "dashed"),
-        Key("label next", BOUNDARY, "ring"),
-    ]
-
-
-def _caption(scene: Scene) -> str:
-    board = scene.board
+def _caption_and_prompt(scene: Scene) -> tuple[str, str]:
+    board, prompt = scene.board, "Click a point to label or unlabel it"
     plane, (n_rows, n_columns) = board.dataset.plane, board.X.shape
     sample = f"{len(board.drawn):,} of {n_rows:,} rows drawn. " if len(board.drawn) < n_rows else ""
     if plane.is_exact:
-        return f"{sample}Large marks have a label. Click a point to label or unlabel it, or a gap to add one."
+        return f"{sample}Large marks have a label.", f"{prompt}, or a gap to add one."
     if n_columns == 1:
-        return f"{sample}One column, drawn along a line. Click a point to label or unlabel it."
+        return f"{sample}One column, drawn along a line.", f"{prompt}."
     kept = f"{plane.explained:.0%} of the variance"
-    return f"{sample}Fitted in {n_columns:,} dimensions, drawn in a projection that keeps {kept}."
+    return f"{sample}Fitted in {n_columns:,} dimensions, drawn in a projection that keeps {kept}.", ""
 
 
 class S3VMView(View):
-    def __init__(self, app: "S3VMApp", method_names: Mapping[str, str]) -> None:
-        self._app, self._method_names = app, method_names
-        self.picture = pn.Row()
-        self._main = self._add(Picture())
-        self._film = Filmstrip()
-        self._steps, self._dual, self._ratios = StepsChart(), DualChart(), RatioChart()
+    def __init__(self, settings: S3VMSettings) -> None:
+        self._settings = settings
+        self._main, self._rival, self._film = self._make_canvas(), self._make_canvas(), Canvas()
+        self._film.frame((0, -0.5), (_FRAME_WIDTH * pictures.N_FRAMES / 2, 1.7))
+        self._captions = add_texts(self._film.figure, anchor="top", text_align="center", text_line_height=1.1)
+        self._steps, self._dual, self._ratios = Chart(steps_chart), Chart(dual_chart), Chart(ratio_chart)
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
-        self.strip = self._film.figure
+        self.picture, self.strip = (
+            Row(children=[self._main.figure, self._rival.figure], spacing=4),
+            self._film.figure,
+        )
         self.panels = [
-            {"Error against r": self._ratios.figure, "Label next": self._asked},
-            {"Steps": self._steps.figure, "Dual": self._dual.figure},
+            {"Error against r": self._ratios, "Label next": self._asked},
+            {"Steps": self._steps, "Dual": self._dual},
         ]
         self._scene: Scene | None = None
 
-    def _add(self, picture: Picture) -> Picture:
-        picture.figure.on_event(Tap, self._on_tap)
-        self.picture.append(pn.pane.Bokeh(picture.figure, margin=(0, 2)))
-        return picture
-
-    @cached_property
-    def _rival(self) -> Picture:
-        picture = Picture()
-        lighten(picture.figure)  # the instrument lightens only what is there when it is built
-        return self._add(picture)
+    def _make_canvas(self) -> Canvas:
+        canvas = Canvas(zoom=True, title=Title(align="center", styles={"--bk-text-color": "var(--ink)"}))
+        canvas.frame((0, 0), [1.08 * half for half in HALF_SIZE])
+        follow_pointer(canvas.figure, self._on_tap)
+        return canvas
 
     def paint(self, snapshot: Scene) -> Reading:
         scene, before = snapshot, self._scene
@@ -134,25 +104,32 @@ class S3VMView(View):
             return any(getattr(scene, name) is not getattr(before, name, ()) for name in names)
 
         if changed("stage", "predictions"):
-            self._main.show(scene.board, scene.stage, scene.film[0], scene.rows_to_label[:_N_RINGED])
+            marks = pictures.boundary_marks(scene, [str(name) for name in scene.board.dataset.classes])
+            self._main.show(marks)
+            self._legend = keys(marks)
             self._show_asked(scene)
-        if changed("steps"):
-            self._film.show(scene.board, scene.film)
-            self._steps.show(scene.steps)
-        if changed("labelling"):
-            self._dual.show(scene.labelling)
+        if changed("trainings"):
+            self._show_film(scene)
+            self._steps.show(scene)
         if changed("rival") and scene.rival:
-            self._rival.show(scene.board, scene.rival.stage, scene.rival.film[0])
-            self._rival.entitle(self._title(self._app.rival, scene.rival))
+            self._rival.show(pictures.boundary_marks(scene.rival, scene.board.dataset.short_names))
         if changed("ratings", "predictions", "stop_reason"):
             self._ratios.show(scene)
-        self._main.entitle(self._title(self._app.method, scene) if scene.rival else "")
-        for pane in self.picture[1:]:
-            pane.visible = scene.rival is not None
-        return Reading(_verdict(scene), _figures(scene), _legend(scene), _caption(scene))
+        self._dual.show(scene.labelling)
+        # On a change of `visible` Bokeh repaints at once, in the middle of reading the new data, and fails.
+        self._rival.figure.styles = {"display": None if scene.rival else "none"}
+        for canvas, shown in ((self._main, scene), (self._rival, scene.rival or scene)):
+            title = f"{shown.method}: {percent(shown.stage.error)}".removesuffix(": –")
+            canvas.figure.title.text = title if scene.rival else ""
+        return Reading(_verdict(scene), _figures(scene), self._legend, *_caption_and_prompt(scene))
 
-    def _title(self, method: str, scene: Scene) -> str:
-        return f"{self._method_names.get(method)}: {percent(scene.stage.error)}".removesuffix(": –")
+    def _show_film(self, scene: Scene) -> None:
+        """The stages side by side, as in Figure 2.5."""
+        frames = pictures.frames(scene)
+        shifts = _FRAME_WIDTH * (np.arange(len(frames)) - (len(frames) - 1) / 2)
+        placed = zip(frames.values(), shifts, strict=True)
+        self._film.show([mark.moved((shift, 0)) for marks, shift in placed for mark in marks])
+        self._captions.data = {"x": shifts, "y": [-1.2] * len(frames), "text": list(frames)}
 
     def _show_asked(self, scene: Scene) -> None:
         rows, positions, table = [], scene.board.dataset.positions, scene.predictions
@@ -160,15 +137,17 @@ class S3VMView(View):
             assert table is not None
             number = str(positions[row] + 1) if row < len(positions) else "added"
             rows.append([number, str(table["predicted"][row]), f"{table['decision value'][row]:+.2f}"])
-        note = "Near the boundary, and unlike each other. Click a row to label it."
-        self._asked.param.update(
-            rows=rows, note=note if rows else "Unlabelled rows appear when the fit ends."
+        note = (
+            "Near the boundary, and unlike each other."
+            if rows
+            else "Unlabelled rows appear when the fit ends."
         )
+        self._asked.param.update(rows=rows, note=note, prompt="Click a row to label it." if rows else "")
 
-    def _on_tap(self, event: Any) -> None:
+    def _on_tap(self, point: Position, reach: float) -> None:
         if self._scene:
-            self._app.click(self._scene.board, (event.x, event.y))
+            self._settings.click(self._scene.board, point, reach)
 
     def _on_row(self, position: int) -> None:
         if self._scene:
-            self._app.relabel(self._scene.board, self._scene.rows_to_label[position])
+            self._settings.relabel(self._scene.board, self._scene.rows_to_label[position])

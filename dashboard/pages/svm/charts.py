@@ -2,98 +2,76 @@
 
 from collections.abc import Sequence
 
+import holoviews as hv
 import numpy as np
-from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
-from interplay.dashboard.components.figures import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    PINK,
-    add_legend,
-    empty_source,
-    for_a_cell,
-    make_figure,
-)
-from interplay.dashboard.pages.svm.board import Board
-from interplay.dashboard.pages.svm.dragging import Position
+from interplay.dashboard.components.chart import LABELS, TRUE_SHAPE, overlay
+from interplay.dashboard.components.contours import Grid
+from interplay.dashboard.components.figures import GREEN, PINK
+from interplay.dashboard.components.marks import Mark, elements
+from interplay.dashboard.components.names import short_names
+from interplay.dashboard.components.pointer import Position
+from interplay.dashboard.pages.svm import nearest
+from interplay.dashboard.pages.svm.board import CLASS_COLOURS, board_marks
 from interplay.dashboard.pages.svm.frames import State
-from interplay.dashboard.pages.svm.nearest import NearestPoint
 from interplay.engines.core.errors import InputError
 from interplay.engines.svm.lecture.base import PairwiseSVM
-from interplay.engines.svm.lecture.kkt import REGIONS
+from interplay.engines.svm.lecture.kkt import REGIONS, check_kkt
 from interplay.engines.svm.lecture.kmeans import Clustering
 
-
-class ValuesChart:
-    """The primal and dual values, step by step; of twin planes, their sums."""
-
-    def __init__(self) -> None:
-        self.figure = make_figure("Snapshot", "Value")
-        self._source = empty_source("step", "primal", "dual")
-        lines = {
-            name: self.figure.line(
-                "step", name, color=colour, line_width=2.5, line_dash=dash, source=self._source
-            )
-            for name, colour, dash in (("primal", PINK, "solid"), ("dual", GREEN, "dashed"))
-        }
-        add_legend(self.figure, lines)
-
-    def show(self, states: Sequence[State]) -> None:
-        values = np.reshape(
-            [(s.inertia, np.nan) if isinstance(s, Clustering) else (s.primal, s.dual) for s in states],
-            (-1, 2),
-        )
-        # No primal value is negative, so a dual value below 0 says nothing and would dwarf the rest.
-        self._source.data = {
-            "step": np.arange(len(values)),
-            "primal": values[:, 0],
-            "dual": values[:, 1].clip(0),
-        }
+_MOST_OBLONG = 4  # past this the columns differ in units, and true shape would leave a sliver
 
 
-def values_chart(snapshots: Sequence[State]) -> figure:
-    """How the primal and dual values meet, from `list(model.iter_fit(X, y))`."""
-    chart = ValuesChart()
-    chart.show(snapshots)
-    return for_a_cell(chart.figure)
+def _names(model: PairwiseSVM) -> list[str]:
+    return list(short_names(list(map(str, model.classes_[:2])), 24).values())
 
 
-def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> figure:
+def values_chart(snapshots: Sequence[State]) -> hv.Overlay:
+    """How the primal and dual values meet, from `list(model.iter_fit(X, y))`; of twin planes, their sums."""
+    primal = [state.inertia if isinstance(state, Clustering) else state.primal for state in snapshots]
+    # No primal value is negative, so a dual value below 0 says nothing and would dwarf the rest.
+    dual = [max(state.dual, 0) for state in snapshots if not isinstance(state, Clustering)]
+    layers = [
+        hv.Curve(primal, label="primal").opts(color=PINK, line_width=2.5),
+        hv.Curve(dual, label="dual").opts(color=GREEN, line_width=2.5, line_dash="dashed"),
+    ]
+    return overlay(layers, "Snapshot", "Value")
+
+
+def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> hv.Overlay:
     """The planes, margins and support vectors among the two-class, two-column table that was fitted."""
-    points = np.asarray(X, dtype=float)
-    if points.shape[1] != 2 or len(model.classes_) != 2:
+    points, labels = np.asarray(X, dtype=float), np.asarray(y)
+    if points.shape[1:] != (2,) or len(model.classes_) != 2:
         raise InputError("Planes can be drawn for two classes in two columns only.")
-    low, high = points.min(axis=0), points.max(axis=0)
-    board = Board(tuple((low + high) / 2), (0.58 * (high - low).max(),) * 2)
-    board.show(points, (np.asarray(y) == model.classes_[1]).astype(int), model.solutions_[0])
-    return for_a_cell(board.figure)
+    first, second = (np.isin(labels, [name]) for name in model.classes_)
+    points, sides = points[first | second], second[first | second].astype(int)
+    low, spans = points.min(axis=0), np.ptp(points, axis=0)
+    grid = Grid(low + spans / 2, 0.58 * np.where(spans, spans, spans.max()))
+    marks = board_marks(grid, points, sides, _names(model), model.solutions_[0])
+    shape = TRUE_SHAPE if spans.max() < _MOST_OBLONG * spans.min() else {"padding": 0.05}
+    return overlay(elements(marks), *map(str, getattr(X, "columns", ("x₁", "x₂"))), **shape)
 
 
-def kkt_chart(point: Position, target: Position, region: str = "convex") -> figure:
+def kkt_chart(point: Position, target: Position, region: str = "convex") -> hv.Overlay:
     """Whether a point meets the KKT conditions for being the region's nearest to the target."""
-    picture = NearestPoint()
-    picture.show(REGIONS[region], target, point)
-    return for_a_cell(picture.figure)
+    check = check_kkt(REGIONS[region], target, point)
+    words = hv.Labels(nearest.nearest_words(REGIONS[region], check), vdims=["text", "colour"])
+    layers = [
+        hv.Points(nearest.corners(check)).opts(alpha=0),
+        *elements(nearest.nearest_marks(REGIONS[region], check)),
+        words.opts(**LABELS | {"text_color": "colour"}),
+    ]
+    title = f"{nearest.verdict(check)}\n{nearest.multipliers(check)}"
+    return overlay(layers, "x₁", "x₂", title=title, **TRUE_SHAPE)
 
 
-def draw(model: PairwiseSVM) -> figure | None:
+def draw(model: PairwiseSVM) -> hv.Overlay | None:
     """Training rows of any dimension by their values on the planes, for the first two classes."""
     if not hasattr(model, "sample_"):
         return None
-    names = [str(name) for name in model.classes_[:2]]
-    is_twin = model.sample_[0].ndim == 2
-    plot = (
-        make_figure(*(f"w·x + b of the plane of {name}" for name in names))
-        if is_twin
-        else make_figure("w·x + b", "Row")
-    )
-    dots = {}
-    for name, values, colour, marker in zip(
-        names, model.sample_, (BLUE, ORANGE), ("circle", "square"), strict=True
-    ):
-        x, y = values.T if is_twin else (values, np.arange(len(values)))
-        dots[name] = plot.scatter(x, y, color=colour, marker=marker, size=7, fill_alpha=0.5)
-    add_legend(plot, dots, from_data=True)
-    return plot
+    names, is_twin = _names(model), model.sample_[0].ndim == 2
+    places = [values if is_twin else np.c_[values, np.arange(len(values))] for values in model.sample_]
+    marks = [Mark(("dot", "square")[k], places[k], CLASS_COLOURS[k], 7, names[k], 0.7) for k in (0, 1)]
+    axes = [f"w·x + b of the plane of {name}" for name in names] if is_twin else ["w·x + b", "Row"]
+    return overlay(elements(marks), *axes)

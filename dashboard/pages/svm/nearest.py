@@ -1,25 +1,15 @@
-"""The picture of the two-variable problem: gradients, active constraints and whether KKT holds."""
+"""The marks of the two-variable problem: gradients, active constraints and whether KKT holds."""
 
 import numpy as np
-from bokeh.models import Title
 
-from interplay.dashboard.components.contours import Curve, Grid, add_curves, box_figure, curve_data
-from interplay.dashboard.components.figures import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    TEXT,
-    add_texts,
-    empty_source,
-)
-from interplay.dashboard.pages.svm.dragging import Position
+from interplay.dashboard.components.contours import Grid
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, PINK, RED
+from interplay.dashboard.components.marks import Mark
 from interplay.engines.core.arrays import Floats
-from interplay.engines.svm.lecture.kkt import KKTCheck, Region, check_kkt
+from interplay.engines.svm.lecture.kkt import KKTCheck, Region
 
-_BOX = (0.3, 0.1), (2.7, 2.15)
+_CORNERS = np.array([[-2.4, -2.05], [3.0, 2.25]])
+_GRID = Grid(_CORNERS.mean(axis=0), np.ptp(_CORNERS, axis=0) / 2)
 _ARROW_SCALE = 0.7
 _CIRCLE = np.c_[np.cos(turn := np.linspace(0, 2 * np.pi, 73)), np.sin(turn)]
 _SUBSCRIPTS = "₁₂₃"
@@ -31,11 +21,6 @@ def _arrow(start: Floats, vector: Floats) -> Floats:
     return np.array([start, tip, tip - back + side, tip, tip - back - side])
 
 
-def _farthest_inside(grid: Floats, values: Floats) -> Floats:
-    """A place for the region's label."""
-    return grid[np.where(np.abs(grid).max(axis=1) < 1.6, values.max(axis=1), np.inf).argmin()]
-
-
 def verdict(check: KKTCheck) -> str:
     if check.holds:
         return "KKT holds: a minimum" if check.is_minimum else "KKT holds, yet this is no minimum"
@@ -44,60 +29,43 @@ def verdict(check: KKTCheck) -> str:
     return f"KKT fails: ‖∇f + Σμ∇g‖ = {check.residuals.stationarity:.2g}"
 
 
-class NearestPoint:
-    def __init__(self) -> None:
-        self.figure, self._grid = box_figure(*_BOX), Grid(*_BOX)
-        self._area = empty_source("xs", "ys")
-        self.figure.multi_polygons(
-            "xs", "ys", fill_color=BLUE, fill_alpha=0.13, line_color=None, source=self._area
-        )
-        self._curves = add_curves(self.figure)
-        self._marks = empty_source("x", "y", "colour", "marker")
-        self.figure.scatter(
-            "x", "y", size=15, marker="marker", fill_color="colour", line_color="white", source=self._marks
-        )
-        self._words = add_texts(self.figure, "colour", anchor="center", text_color="colour")
-        self._verdict = Title(text=" ", offset=8, standoff=2)
-        self._detail = Title(text=" ", text_font_style="normal", offset=8, standoff=2, **TEXT)
-        self.figure.add_layout(self._verdict, "above")
-        self.figure.add_layout(self._detail, "below")
-        self._shown: object = None
+def multipliers(check: KKTCheck) -> str:
+    active = [f"μ{_SUBSCRIPTS[i]} = {check.multipliers[i]:.2f}" for i in np.flatnonzero(check.active)]
+    return ", ".join(active) or "No constraint is active"
 
-    def show(self, region: Region, target: Position, point: Position) -> None:
-        if self._shown == (region, target, point):
-            return
-        self._shown = (region, target, point)
-        check, values = check_kkt(region, target, point), region.values(self._grid.points)
-        x, colour = check.point, GREEN if check.holds else RED
-        curves: list[Curve] = [(target + np.linalg.norm(check.descent) * _CIRCLE, GREY, 1, "dotted")]
-        words = [
-            (np.add(target, (0, 0.35)), "target", GREY),
-            (_farthest_inside(self._grid.points, values), "feasible", BLUE),
-        ]
-        for i, is_active in enumerate(check.active):
-            ink, width = (ORANGE, 2.5) if is_active else (BLUE, 1)
-            curves += [(line, ink, width, "solid") for line in self._grid.lines(values[:, i])]
-        arrows = [(check.gradients[i], f"∇g{_SUBSCRIPTS[i]}", ORANGE) for i in np.flatnonzero(check.active)]
-        for side, (vector, name, ink) in enumerate([(check.descent, "−∇f", PINK), *arrows]):
-            if length := np.linalg.norm(vector):
-                aside = np.array([vector[1], -vector[0]]) / length * (-0.4 if side else 0.4)
-                curves.append((_arrow(x, _ARROW_SCALE * vector), ink, 2.5, "solid"))
-                words.append((x + 0.8 * _ARROW_SCALE * vector + aside, name, ink))
-        self._area.data = self._grid.areas([-values.max(axis=1)])
-        self._curves.data = curve_data(curves)
-        self._marks.data = {
-            "x": [target[0], x[0]],
-            "y": [target[1], x[1]],
-            "colour": [GREY, colour],
-            "marker": ["diamond", "circle"],
-        }
-        places, texts, inks = zip(*words, strict=True)
-        self._words.data = {
-            "x": [p[0] for p in places],
-            "y": [p[1] for p in places],
-            "text": texts,
-            "colour": inks,
-        }
-        self._verdict.update(text=verdict(check), text_color=colour)
-        active = [f"μ{_SUBSCRIPTS[i]} = {check.multipliers[i]:.2f}" for i in np.flatnonzero(check.active)]
-        self._detail.text = "Drag the point or the target. Active: " + (", ".join(active) or "none")
+
+def corners(check: KKTCheck) -> Floats:
+    """Of a box that holds the regions, the point and the target."""
+    ends = np.vstack([_CORNERS, 1.05 * check.point, 1.05 * (check.point + check.descent)])
+    return np.array([ends.min(axis=0), ends.max(axis=0)])
+
+
+def nearest_marks(region: Region, check: KKTCheck) -> list[Mark]:
+    x, target, values = check.point, check.point + check.descent, region.values(_GRID.points)
+    edges = [line for i in range(values.shape[1]) for line in _GRID.lines(values[:, i])]
+    active = [line for i in np.flatnonzero(check.active) for line in _GRID.lines(values[:, i])]
+    normals = [_arrow(x, _ARROW_SCALE * gradient) for gradient in check.gradients[check.active]]
+    return [
+        Mark("area", _GRID.area(-values.max(axis=1)), BLUE, alpha=0.13),
+        Mark("dotted", [target + np.linalg.norm(check.descent) * _CIRCLE], GREY, 1, "level curve of f"),
+        Mark("line", edges, BLUE, 1, "constraint"),
+        Mark("line", active + normals, ORANGE, 2.5, "active, with its ∇g"),
+        Mark("line", [_arrow(x, _ARROW_SCALE * check.descent)], PINK, 2.5, "−∇f"),
+        Mark("diamond", target[None], GREY, 15, "target", edge="white"),
+        Mark("dot", x[None], GREEN if check.holds else RED, 15, "point", edge="white"),
+    ]
+
+
+def nearest_words(region: Region, check: KKTCheck) -> list[tuple[float | str, ...]]:
+    """Rows of x, y, text and colour."""
+    depths = np.where(np.abs(_GRID.points).max(axis=1) < 1.6, region.values(_GRID.points).max(axis=1), np.inf)
+    words = [
+        (*check.point + check.descent + (0, 0.35), "target", GREY),
+        (*_GRID.points[depths.argmin()], "feasible", BLUE),
+    ]
+    arrows = [(check.gradients[i], f"∇g{_SUBSCRIPTS[i]}", ORANGE, -0.4) for i in np.flatnonzero(check.active)]
+    for vector, name, colour, aside in [(check.descent, "−∇f", PINK, 0.4), *arrows]:
+        if length := np.linalg.norm(vector):
+            beside = np.array([vector[1], -vector[0]]) / length * aside
+            words.append((*check.point + 0.8 * _ARROW_SCALE * vector + beside, name, colour))
+    return words

@@ -34,7 +34,8 @@ class Report(NamedTuple):
     figures: dict[str, str]
     conditions: dict[str, Any]
     steps: dict[str, Any]
-    """Like `conditions`, the settings of a `TextTable`."""
+    solution: dict[str, Any]
+    """Like `conditions` and `steps`, the settings of a `TextTable`."""
 
 
 def _table(columns: list[str], rows: list[list[str]], note: str = "") -> dict[str, Any]:
@@ -73,6 +74,29 @@ def _figures(frame: Frame, state: LectureSnapshot) -> dict[str, str]:
     return figures
 
 
+def _solution(frame: Frame, state: LectureSnapshot) -> dict[str, Any]:
+    """w and b in words, and a row for each support vector."""
+    if frame.step == "inseparable":
+        return _table([], [], "No w and b meet every constraint.")
+    b, *ends = state.planes(np.eye(3, 2, -1)).reshape(3, -1)  # at the origin and the unit vectors
+    if state.planes.kernel.name == "linear":
+        planes = [
+            f"w = ({w1:.3g}, {w2:.3g}), b = {b0:.3g}" for b0, w1, w2 in zip(b, *(ends - b), strict=True)
+        ]
+    else:
+        planes = [
+            f"‖w‖ = {w:.3g}, b = {b0:.3g}" for w, b0 in zip(state.norms, state.planes.bias, strict=True)
+        ]
+    note = "Plane A: {}. Plane B: {}.".format(*planes) if len(planes) == 2 else planes[0]
+    sides = frame.points[:, 2].astype(int)
+    table = np.c_[frame.points, *state.per_row(sides)][state.support(sides)]
+    rows = [
+        [f"{'AB'[int(side)]} ({x:g}, {y:g})", f"{alpha:.3g}", f"{slack:.2f}"]
+        for x, y, side, alpha, slack in sorted(table, key=lambda row: -row[3])
+    ]
+    return _table(["Support vector", "α", "Slack ξ"] if rows else [], rows, note)
+
+
 def _of_planes(frame: Frame, states: list[LectureSnapshot]) -> Report:
     state = states[-1]
     planes, moved = ["A", "B"] if len(state.iterates) == 2 else [""], state.iterates[state.moved]
@@ -98,6 +122,7 @@ def _of_planes(frame: Frame, states: list[LectureSnapshot]) -> Report:
         _figures(frame, state),
         _table(["", *(f"Plane {plane}" for plane in planes)], rows, note),
         _table(["Step", "Length", "Primal", "Residual"], steps),
+        _solution(frame, state),
     )
 
 
@@ -111,6 +136,7 @@ def _of_clusters(frame: Frame, states: list[Clustering]) -> Report:
         _table(
             ["Step", "Squared distances"], [[past.step, f"{past.inertia:.5g}"] for past in reversed(states)]
         ),
+        _table([], [], "k-means has centres, and no w, b or α."),
     )
 
 
@@ -120,4 +146,4 @@ def report(frame: Frame) -> Report:
     if clusterings := [state for state in frame.states if isinstance(state, Clustering)]:
         return _of_clusters(frame, clusterings)
     nothing = _table([], [], "Nothing to solve yet.")
-    return Report("Add a point of each class", {"Points": str(len(frame.points))}, nothing, nothing)
+    return Report("Add a point of each class", {"Points": str(len(frame.points))}, nothing, nothing, nothing)

@@ -1,51 +1,59 @@
 """The figures of the lecture's page."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
-from bokeh.events import Tap
+import numpy as np
 
+from interplay.dashboard.components.chart import Chart
+from interplay.dashboard.components.contours import Grid
+from interplay.dashboard.components.marks import Canvas, keys
+from interplay.dashboard.components.pointer import follow_pointer
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
-from interplay.dashboard.pages.svm.board import Board
-from interplay.dashboard.pages.svm.charts import ValuesChart
-from interplay.dashboard.pages.svm.dragging import follow_drags
+from interplay.dashboard.pages.svm.board import board_marks
+from interplay.dashboard.pages.svm.charts import kkt_chart, values_chart
 from interplay.dashboard.pages.svm.frames import Frame
-from interplay.dashboard.pages.svm.nearest import NearestPoint
 from interplay.dashboard.pages.svm.reports import report
-from interplay.engines.svm.lecture.kkt import REGIONS
+from interplay.dashboard.pages.svm.settings import SVMSettings
 
-if TYPE_CHECKING:
-    from interplay.dashboard.pages.svm.app import SVMApp
+_BARE: dict[str, Any] = {"show_legend": False, "show_grid": False, "xaxis": None, "yaxis": None}
+_HALF_SIZE = (3.0, 2.5)
+_ROOM = 1.05  # less than a drag leaves to the edge, or dragging there would widen the picture
 
 
 class SVMView(View):
-    def __init__(self, app: "SVMApp") -> None:
-        self._app = app
-        self._board, self._nearest, self._values = Board(), NearestPoint(), ValuesChart()
-        self._conditions, self._steps = TextTable(), TextTable()
-        self.picture = self._board.figure
+    def __init__(self, settings: SVMSettings) -> None:
+        self._settings, self._canvas = settings, Canvas("x₁", "x₂")
+        self._values = Chart(values_chart)
+        self._nearest = Chart(kkt_chart, on_figure=self._follow_probe, **_BARE)
+        self._conditions, self._steps, self._solution = TextTable(), TextTable(), TextTable()
+        self.picture = self._canvas.figure
         self.panels = [
-            {"KKT residuals": self._conditions, "Primal and dual": self._values.figure, "Steps": self._steps},
-            {"KKT in two variables": self._nearest.figure},
+            {"KKT residuals": self._conditions, "Primal and dual": self._values, "Steps": self._steps},
+            {"w, b and α": self._solution, "KKT in two variables": self._nearest},
         ]
-        self.picture.on_event(Tap, lambda event: app.click((event.x, event.y)))
-        follow_drags(self.picture, app.grab_point)
-        self._nearest.figure.on_event(Tap, lambda event: app.move_probe((event.x, event.y)))
-        follow_drags(self._nearest.figure, app.grab_probe)
+        follow_pointer(self.picture, settings.click, settings.grab_point)
         self._shown: tuple[Frame, Reading] | None = None
 
+    def _follow_probe(self, plot: Any) -> None:
+        follow_pointer(plot, lambda at, _reach: self._settings.move_probe(at), self._settings.grab_probe)
+
     def paint(self, frame: Frame) -> Reading:
-        app = self._app
-        self._nearest.show(REGIONS[app.region], app.target, app.probe)
+        self._nearest.show(self._settings.probe, self._settings.target, self._settings.region)
         if self._shown is None or self._shown[0] is not frame:
             self._shown = (frame, self._paint_frame(frame))
         return self._shown[1]
 
     def _paint_frame(self, frame: Frame) -> Reading:
+        X, sides = frame.points[:, :2], frame.points[:, 2].astype(int)
+        half_size = np.vstack([_HALF_SIZE, _ROOM * np.abs(X)]).max(axis=0)
         state = frame.states[-1] if frame.states and frame.step != "inseparable" else None
-        legend = self._board.show(frame.points[:, :2], frame.points[:, 2].astype(int), state)
+        marks = board_marks(Grid((0, 0), half_size), X, sides, ["class A", "class B"], state)
+        self._canvas.frame((0, 0), half_size)
+        self._canvas.show(marks)
         self._values.show(frame.states)
         words = report(frame)
         self._conditions.param.update(words.conditions)
         self._steps.param.update(words.steps)
-        return Reading(words.verdict, words.figures, legend, "Drag a point, or click to add one.")
+        self._solution.param.update(words.solution)
+        return Reading(words.verdict, words.figures, keys(marks), prompt="Drag a point, or click to add one.")

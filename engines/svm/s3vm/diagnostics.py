@@ -10,8 +10,10 @@ from sklearn.neighbors import KDTree
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.folds import LabeledKFold
 from interplay.engines.svm.s3vm.base import BaseS3VM
-from interplay.engines.svm.solvers.kernels import Expansion, Rows, fit_kernel
+from interplay.engines.svm.solvers.kernels import Rows, fit_kernel
 from interplay.engines.svm.targets import UNLABELED
+
+Model = Callable[[Rows], Floats]
 
 
 def hidden_error(predicted: Ints, codes: Ints, truth: Ints) -> float | None:
@@ -51,15 +53,18 @@ class Plane:
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         unit = (np.ptp(points, axis=0) / half_size).max() / 2 or 1.0
         self.points = (points - middle) / unit
-        if self.is_exact:
+        self.origin, self.unit = middle.astype(float), np.full(2, float(unit))
+        """A point of the box is `origin + point * unit` in the columns, or else in the components."""
+        if (n_columns := X.shape[1]) <= 2:
             scale = 1.0 if kernel.scale is None else kernel.scale
-            self._origin, self._unit = kernel.center + middle * scale, unit * scale
+            self.origin[:n_columns] = kernel.center + middle[:n_columns] * scale
+            self.unit[:n_columns] *= scale
 
     def to_rows(self, points: Floats) -> Floats:
         """The rows that lie at these points of an exact plane."""
-        return self._origin + points * self._unit
+        return self.origin + points * self.unit
 
-    def surface_on(self, grid: Floats) -> Callable[[Expansion, Floats], Floats]:
+    def surface_on(self, grid: Floats) -> Callable[[Model, Floats], Floats]:
         """From a model and its values at the rows, to its values on the grid.
 
         In a projection a point stands for many rows, so it gets the mean of the rows drawn near it.

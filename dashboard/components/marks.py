@@ -1,0 +1,124 @@
+"""A picture as a list of marks, which a live Bokeh canvas and a HoloViews chart both draw."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import holoviews as hv
+import numpy as np
+from bokeh.models import DataRange1d
+from numpy.typing import ArrayLike
+
+from interplay.dashboard.components.figures import empty_source, make_figure
+from interplay.dashboard.live.view import Key
+from interplay.engines.core.arrays import Floats
+
+_DASHES = {"line": "solid", "dashed": "dashed", "dotted": "dotted"}
+_MARKERS = {"dot": "circle", "ring": "circle"} | {name: name for name in ("square", "triangle", "diamond")}
+
+
+class Mark(NamedTuple):
+    shape: Any
+    """A kind of line, a kind of point, or else "area"."""
+    places: Any
+    """Polygons as `Grid.area` gives them, a list of lines, or an array of points."""
+    colour: str
+    size: Any = 1.0
+    """In pixels: the width of the lines, or the diameter of the points or of each."""
+    label: str = ""
+    """Its key in the legend."""
+    alpha: float = 1.0
+    edge: str | None = None
+
+    def moved(self, shift: ArrayLike, scale: ArrayLike = 1.0) -> "Mark":
+        def move(places: Any) -> Any:
+            return list(map(move, places)) if isinstance(places, list) else places * scale + shift
+
+        return self._replace(places=move(self.places))
+
+
+def keys(marks: Sequence[Mark]) -> list[Key]:
+    firsts: dict[str, Key] = {}
+    for mark in marks:
+        firsts.setdefault(mark.label, Key(mark.label, mark.colour, mark.shape))
+    return [key for key in firsts.values() if key.label]
+
+
+def _by_kind(marks: Sequence[Mark]) -> list[list[Mark]]:
+    """Areas, lines and points, from the bottom up."""
+    marks = sorted(marks, key=lambda mark: mark.shape != "ring")
+    return [[mark for mark in marks if mark.shape in shapes] for shapes in (["area"], _DASHES, _MARKERS)]
+
+
+def _numbers(points: Mark) -> Floats:
+    """Rows of x, y, size and alpha."""
+    return np.column_stack(np.broadcast_arrays(*points.places.T, points.size, points.alpha))
+
+
+def _element(mark: Mark) -> hv.Element:
+    # Areas and lines run on past the points, so the points alone set the view.
+    if mark.shape == "area":
+        polygons = [{("x", "y"): outline, "holes": [holes]} for outline, *holes in mark.places]
+        return hv.Polygons(polygons, label=mark.label).opts(
+            fill_color=mark.colour, fill_alpha=mark.alpha, line_color=None, apply_ranges=False
+        )
+    if mark.shape in _DASHES:
+        return hv.Path(mark.places, label=mark.label).opts(
+            color=mark.colour, line_width=mark.size, line_dash=_DASHES[mark.shape], apply_ranges=False,
+            show_legend=bool(mark.label),
+        )  # fmt: skip
+    return hv.Points(_numbers(mark)[:, :3], vdims="size", label=mark.label).opts(
+        marker=_MARKERS[mark.shape], size="size", fill_color=mark.colour, fill_alpha=mark.alpha,
+        line_color=mark.edge, line_width=1.5,
+    )  # fmt: skip
+
+
+def elements(marks: Sequence[Mark]) -> list[hv.Element]:
+    return [_element(mark) for kind in _by_kind(marks) for mark in kind]
+
+
+def _looks(marks: Sequence[Mark], *names: str) -> dict[str, Any]:
+    """Columns with an entry for each of the marks' places."""
+    counts = [len(mark.places) for mark in marks]
+    return {name: np.repeat([getattr(mark, name) for mark in marks], counts).tolist() for name in names}
+
+
+class Canvas:
+    """A figure of true shape for marks that change at every frame, which HoloViews is too slow for."""
+
+    def __init__(self, *labels: str, **options: Any) -> None:
+        plot = self.figure = make_figure(*labels, match_aspect=True, **options)
+        box = plot.scatter("x", "y", source=empty_source("x", "y"), size=0, alpha=0)
+        plot.x_range, plot.y_range = (DataRange1d(renderers=[box], range_padding=0) for _ in "xy")
+        self._box, self._areas, self._lines, self._points = box.data_source, *(empty_source() for _ in "alp")
+        self.show([])
+        fill = {"fill_color": "colour", "fill_alpha": "alpha"}
+        plot.multi_polygons("xs", "ys", source=self._areas, line_color=None, **fill)
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width="size", line_dash="dash")
+        plot.scatter(
+            "x", "y", source=self._points, size="size", marker="marker", line_color="edge", line_width=1.5,
+            **fill,
+        )  # fmt: skip
+
+    def frame(self, center: Sequence[float], half_size: Sequence[float]) -> None:
+        """Show at least this box."""
+        x, y = np.transpose([np.subtract(center, half_size), np.add(center, half_size)]).tolist()
+        self._box.data = {"x": x, "y": y}
+
+    def show(self, marks: Sequence[Mark]) -> None:
+        areas, lines, points = _by_kind(marks)
+        polygons, curves = ([place for mark in kind for place in mark.places] for kind in (areas, lines))
+        self._areas.data = _looks(areas, "colour", "alpha") | {
+            name: [[[ring[:, axis].round(3).tolist() for ring in polygon]] for polygon in polygons]
+            for axis, name in enumerate(("xs", "ys"))
+        }
+        self._lines.data = _looks(lines, "colour", "size") | {
+            "dash": [_DASHES[mark.shape] for mark in lines for _ in mark.places],
+            "xs": [curve[:, 0].astype(np.float32) for curve in curves],
+            "ys": [curve[:, 1].astype(np.float32) for curve in curves],
+        }
+        numbers = np.vstack([np.empty((0, 4)), *map(_numbers, points)]).T.astype(np.float32, order="C")
+        self._points.data = (
+            _looks(points, "colour", "edge")
+            | dict(zip(("x", "y", "size", "alpha"), numbers, strict=True))
+            | {"marker": [_MARKERS[mark.shape] for mark in points for _ in range(len(mark.places))]}
+        )
