@@ -23,8 +23,7 @@ IMPORTS = [
 
 def import_seconds(statement: str, repeats: int) -> float:
     # The collector is off, as it nearly is in the commands, and the exit is not counted.
-    code = f"import gc, os; gc.disable(); {statement}; os._exit(0)"
-    return min(process_seconds("-c", code) for _ in range(repeats))
+    return min(sum(process_seconds(f"import gc; gc.disable(); {statement}")[:-1]) for _ in range(repeats))
 
 
 def python_seconds(workload: Workload) -> float:
@@ -44,9 +43,9 @@ def python_seconds(workload: Workload) -> float:
 
 def command_seconds(workload: Workload, repeats: int = 1, cold: bool = False) -> float:
     with TemporaryDirectory() as folder:
-        command = ["-m", "interplay.cli", *workload.arguments(Path(folder))]
-        variables = {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))} if cold else {}
-        return min(process_seconds(*command, **variables) for _ in range(repeats))
+        words = list(map(str, workload.arguments(Path(folder))))
+        code = f"from interplay.cli.main import main; assert main({words}) == 0"
+        return min(sum(process_seconds(code, cold=cold)) for _ in range(repeats))
 
 
 def run(bench: Bench) -> Iterator[Table]:

@@ -1,8 +1,5 @@
 """Clusters and packings: every feature through Python."""
 
-import subprocess
-import sys
-import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -13,22 +10,13 @@ from ase.calculators.lj import LennardJones as AseLennardJones
 from ase.neighborlist import neighbor_list
 from ase.optimize import LBFGS
 
-from benchmarks.harness import Bench, Table, cpu_seconds, least_seconds
+from benchmarks.harness import Bench, Table, cpu_seconds, least_seconds, process_seconds, wall_seconds
 from interplay.engines import geometry
 from interplay.engines.data.structures import parse_structure, structure_bytes
 
 Job = Callable[[], Any]
 Jobs = dict[str, tuple[Job, Job | None]]
 """Ours, and ASE's where it has one."""
-
-START = """
-import time
-began = time.process_time()
-from interplay.engines.geometry import {0}
-imported = time.process_time()
-{0}({1}, max_local_searches=20)
-print(imported - began, time.process_time() - imported)
-"""
 
 
 def cluster_jobs(n: int) -> Jobs:
@@ -71,8 +59,8 @@ def feature_cells(n: int) -> dict[str, str]:
 
 
 def start_seconds(function: str, n: int) -> list[float]:
-    printed = subprocess.check_output([sys.executable, "-c", START.format(function, n)], text=True)
-    return list(map(float, printed.split()))
+    first_call = f"{function}({n}, max_local_searches=20)"
+    return process_seconds(f"from interplay.engines.geometry import {function}", first_call)[1:-1]
 
 
 def emt_seconds(n: int) -> tuple[float, float]:
@@ -85,7 +73,7 @@ def emt_seconds(n: int) -> tuple[float, float]:
 
 
 def search_seconds(search: Callable[..., Any], n: int, options: dict[str, Any]) -> float:
-    return timeit.timeit(lambda: search(n, **options), number=1)
+    return wall_seconds(lambda: search(n, **options))
 
 
 def search_row(bench: Bench, search: Callable[..., Any], n: int, n_searches: int, large: int) -> list[str]:

@@ -2,12 +2,11 @@
 
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Bench, Table
+from benchmarks.harness import Bench, Table, wall_seconds
 from benchmarks.workloads import WORKLOADS, Workload
 
 _PAGES = {
@@ -20,12 +19,6 @@ _SIZE_LABELS = {"cluster": "Atoms N", "pack": "Discs N"}
 _HAS_RESULT = ".verdict:text-matches('^Classified|features selected')"
 
 
-def _seconds(action: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
 def _time_job(visitor: Any, job: Workload) -> list[float | None]:
     key, settings, export = _PAGES[job.command]
     visitor.open(key, budget=job.n_searches, **settings).wait_for()
@@ -33,14 +26,14 @@ def _time_job(visitor: Any, job: Workload) -> list[float | None]:
         with tempfile.TemporaryDirectory() as folder:
             job.frame().to_csv(file := Path(folder) / "table.csv", index=False)
             ready = visitor.page.locator("dialog .primary:enabled")
-            preview = _seconds(lambda: (visitor.upload(file), ready.wait_for()))
+            preview = wall_seconds(lambda: (visitor.upload(file), ready.wait_for()))
         with_table = visitor.page.get_by_text(f"table.csv: {job.n:,} rows")
-        result = _seconds(lambda: (ready.click(), with_table.wait_for(), _wait_for_result(visitor)))
+        result = wall_seconds(lambda: (ready.click(), with_table.wait_for(), _wait_for_result(visitor)))
     else:
         preview = None
-        result = _seconds(lambda: visitor.type(_SIZE_LABELS[job.command], job.n).wait_for())
-    everything = result + _seconds(visitor.wait_for)
-    downloads = [_seconds(lambda label=label: visitor.download(label)) for label in (export, "Replay")]
+        result = wall_seconds(lambda: visitor.type(_SIZE_LABELS[job.command], job.n).wait_for())
+    everything = result + wall_seconds(visitor.wait_for)
+    downloads = [wall_seconds(lambda label=label: visitor.download(label)) for label in (export, "Replay")]
     return [preview, result, everything, *downloads]
 
 

@@ -116,7 +116,7 @@ def _features(bench: Bench) -> Table:
     rows = {name: [each[name] for each in timed] for name in timed[0]}
     for name, codes in ({} if bench.quick else PROGRAMS).items():
         rows[name] = [
-            ["LightGBM", *(bench.measure(code, process_seconds, "-c", code) for code in codes)],
+            ["LightGBM", *(sum(bench.measure(f"stages of {code}", process_seconds, code)) for code in codes)],
             [""],
         ]
 

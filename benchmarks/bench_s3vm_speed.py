@@ -1,9 +1,5 @@
 """S³VM: speed and memory."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
 import tracemalloc
 from functools import partial
@@ -15,21 +11,19 @@ from sklearn.datasets import make_classification
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from benchmarks.harness import Table, cpu_seconds, least_seconds, verdict
+from benchmarks.harness import Table, cpu_seconds, least_seconds, process_seconds, verdict
 from benchmarks.s3vm_tasks import TABLE_2_2, pair_task
 from interplay.engines.data.classification import hide_labels
 from interplay.engines.svm import QNS3VM, LagrangeanS3VM
 from interplay.engines.svm.s3vm.labelling import cutting_plane, select
 
 FIRST_SEED = 7000
-STARTING = """
-import time, numpy, pandas, sklearn.base
-X, y, began = numpy.random.default_rng(0).random((200, 5)), [0, 1] + [None] * 198, time.process_time()
-from interplay.engines.svm import LagrangeanS3VM
-imported = time.process_time()
-LagrangeanS3VM().fit(X, y).predict(X)
-print(began, imported - began, time.process_time() - imported)
-"""
+STARTING = (
+    "import numpy, pandas, sklearn.base\n"
+    "X, y = numpy.random.default_rng(0).random((200, 5)), [0, 1] + [None] * 198",
+    "from interplay.engines.svm import LagrangeanS3VM",
+    "LagrangeanS3VM().fit(X, y).predict(X)",
+)
 
 
 def plain_algorithm_2(X, y, r, C):
@@ -156,12 +150,8 @@ def time_features(n_rows, is_sparse):
 
 
 def time_start(is_cold):
-    with tempfile.TemporaryDirectory() as empty:
-        settings = os.environ | {"OMP_NUM_THREADS": "1"} | ({"NUMBA_CACHE_DIR": empty} if is_cold else {})
-        printed = subprocess.run(
-            [sys.executable, "-c", STARTING], env=settings, capture_output=True, check=True
-        )
-    return [float(word) for word in printed.stdout.split()]
+    python, libraries, ours, first_fit, _ = process_seconds(*STARTING, cold=is_cold)
+    return python + libraries, ours, first_fit
 
 
 def features(bench):

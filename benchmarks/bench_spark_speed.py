@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ import numpy as np
 from joblib import cpu_count
 from matplotlib.figure import Figure
 
-from benchmarks.harness import Bench, Skipped, Table, verdict
+from benchmarks.harness import Bench, Skipped, Table, verdict, wall_seconds
 from interplay.engines.core.executors import make_executor
 from interplay.engines.data.regression import make_function
 from interplay.engines.ranking import COBAS
@@ -27,9 +26,7 @@ JOB_SECONDS = 68
 def rank(solver: str, n_pairs: int, **back_end: Any) -> tuple[float, list[float]]:
     """The wall time and the votes, in the setting of thesis §3.3.4."""
     model = COBAS.thesis(surrogate="svr", solver=solver, n_pairs=n_pairs, **back_end)
-    table, began = make_function("f5", 100, 15, 0.1, 0), time.perf_counter()
-    model.fit(*table)
-    return time.perf_counter() - began, model.scores_.tolist()
+    return wall_seconds(model.fit, *make_function("f5", 100, 15, 0.1, 0)), model.scores_.tolist()
 
 
 def on_each_back_end(solver: str, sizes: list[int]) -> dict[str, list[tuple[float, list[float]]]]:

@@ -9,7 +9,9 @@ import time
 import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
@@ -86,13 +88,25 @@ def least_seconds(function: Callable[..., Any], *arguments: Any) -> float:
     return min(seconds)
 
 
-def process_seconds(*arguments: str, **variables: str) -> float:
-    """The CPU time of a new Python, from its start to its exit."""
-    # Like an installed package, the checkout may keep its bytecode.
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""} | variables
-    before = sum(os.times()[2:4])
-    subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
-    return sum(os.times()[2:4]) - before
+def wall_seconds(function: Callable[..., Any], *arguments: Any) -> float:
+    began = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - began
+
+
+def process_seconds(*stages: str, cold: bool = False) -> list[float]:
+    """The CPU time of a new Python: its start, each stage of code, and its exit. Cold, it has no kernels."""
+    mark = "_marks.append(time.process_time())"
+    code = "\n".join(["import time; _marks = []", *(f"{stage}\n{mark}" for stage in ("", *stages))])
+    with TemporaryDirectory() as empty:
+        # Like an installed package, the checkout may keep its bytecode.
+        environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+        environment |= {"NUMBA_CACHE_DIR": empty} if cold else {}
+        before = sum(os.times()[2:4])
+        command = [sys.executable, "-c", f"{code}\nprint(_marks)"]
+        printed = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+        marks = [0.0, *json.loads(printed.splitlines()[-1]), sum(os.times()[2:4]) - before]
+    return [end - start for start, end in pairwise(marks)]
 
 
 def verdict(target: str, met: bool) -> str:
