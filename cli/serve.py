@@ -16,6 +16,7 @@ from tornado.process import task_id
 
 from interplay.dashboard.assets import STATIC
 from interplay.dashboard.hosts import Refusal, foreign_names
+from interplay.dashboard.server import configure_process
 from interplay.dashboard.warm_up import start_warm_up
 from interplay.engines.core.errors import InputError
 
@@ -55,6 +56,7 @@ class _Serve(Serve):
         """Runs in each process of --num-procs, after the fork, which a thread would not survive."""
         foreign = foreign_names(server.address, self._options.allow_websocket_origin)
         server._tornado.add_handlers(foreign.pattern, [(".*", Refusal)])
+        configure_process()
         start_warm_up()
         if task_id() is not None:  # Tornado would leave the forks running when the first process is killed
             PeriodicCallback(

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from bokeh.embed.bundle import extension_dirs
-
 STATIC = Path(__file__).parent / "static"
-extension_dirs["interplay"] = STATIC  # a server offers them under static/extensions/interplay
 
 
 def read_assets(*names: str) -> str:

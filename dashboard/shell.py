@@ -1,39 +1,29 @@
 """A served page: the header, and under it the app that the address asks for, or the home page."""
 
-import logging
 from zlib import crc32
 
 import panel as pn
 from bokeh.core.templates import get_env
 from panel.io.resources import get_dist_path
-from tornado.websocket import WebSocketClosedError
 
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.instrument import Instrument
+from interplay.dashboard.server import configure_process
 from interplay.dashboard.warm_up import start_warm_up, take_app
 from interplay.engines.core.errors import InputError
 
-pn.config.theme = "default"  # the styles make a page dark; Panel would restyle the figures as well
 _FIRST_SNAPSHOT_SECONDS = 0.1
 _VERSION = crc32(read_assets("page.css", "page.js").encode())  # browsers keep them until it changes
 _TEMPLATE = get_env().from_string(read_assets("page.html"), {"pages": PAGES.values(), "version": _VERSION})
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """That a tab was closed in mid-frame is not."""
-    is_closed = record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError)
-    return not (is_closed or "connection was closed" in record.getMessage())
-
-
-for _name in ("asyncio", "bokeh.server.views.ws", "panel.io.document"):
-    logging.getLogger(_name).addFilter(_is_news)
-
-
 def serve(content: pn.viewable.Viewable | None, key: str = "") -> None:
     """Make this the session's page. Without content it is the home page."""
+    configure_process()  # Panel's own command runs nothing of ours before the first session
+    pn.config.theme = "default"  # of this session: the styles make it dark, and Panel would restyle figures
     document = pn.state.curdoc
     document.template, document.template_variables["current"] = _TEMPLATE, key
     # Panel sets this with the HTML. If that session expires before the scripts arrive, the next uses a CDN.

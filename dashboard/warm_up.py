@@ -5,8 +5,6 @@ import sys
 import threading
 from functools import cache
 
-from threadpoolctl import threadpool_limits
-
 from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live.base import LiveApp
 from interplay.engines.core.runs import drain
@@ -47,12 +45,6 @@ def _prepare() -> None:
 
 @cache
 def start_warm_up() -> threading.Thread:
-    import scipy.linalg  # noqa: F401  (the limit reaches only libraries that are loaded)
-
-    # Runs share the cores by turns; threads inside BLAS would only compete with them.
-    threadpool_limits(1)
-    # The event loop gives up the GIL at each read and write, and then waits this long to get it back.
-    sys.setswitchinterval(0.0005)
     thread = threading.Thread(target=_prepare, name="interplay-warm-up", daemon=True)
     thread.start()
     if sys.platform != "win32":  # --warm starts this before --num-procs forks, which would copy held locks

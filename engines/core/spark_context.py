@@ -109,9 +109,11 @@ def _start(master: str, on_loopback: bool) -> SparkContext:
     if not shutil.which("java", path=Path(home, "bin") if home else None):
         raise InputError(_GET_JAVA)
     settings = _SETTINGS | (_LOOPBACK if on_loopback else {})
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # it is given no frames
     try:
-        return SparkContext(master, APP_NAME, conf=SparkConf().setAll(list(settings.items())))
+        with warnings.catch_warnings(
+            action="ignore", category=FutureWarning
+        ):  # of pandas, which it never sees
+            return SparkContext(master, APP_NAME, conf=SparkConf().setAll(list(settings.items())))
     except PySparkRuntimeError as error:
         raise InputError(f"Spark did not start. {_GET_JAVA}") from error
     except Py4JJavaError as error:

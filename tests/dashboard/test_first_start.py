@@ -29,3 +29,13 @@ def test_a_later_start_compiles_nothing():
     rehearse()
     later = subprocess.run([sys.executable, "-c", LATER_START], capture_output=True, text=True, check=True)
     assert "Compiling" not in later.stderr
+
+
+def test_imports_leave_the_process_as_it_was():
+    code = """
+import logging, sys
+before = sys.getswitchinterval(), list(logging.getLogger("asyncio").filters)
+import interplay.cli.serve, interplay.dashboard.shell
+assert (sys.getswitchinterval(), logging.getLogger("asyncio").filters) == before
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
