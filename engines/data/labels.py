@@ -1,6 +1,5 @@
 """Which rows are unlabelled. Tables, estimators and pages all follow this one rule."""
 
-import re
 from collections.abc import Collection
 from typing import Any
 
@@ -11,12 +10,12 @@ from numpy.typing import NDArray
 from interplay.engines.core.arrays import Bools
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, quoted, tidy
-from interplay.engines.data.words import merge_spellings
+from interplay.engines.data.gaps import CODES
+from interplay.engines.data.words import merge_spellings, missing_words
 
 # These mean "no label" in one table, and North America or no symptoms in another.
 _DOUBTFUL_WORDS = frozenset(("NA", "None", "none", "NULL", "null"))
 _BLANKS = MISSING - _DOUBTFUL_WORDS
-_MISSING_CODE = re.compile(r"-9+|-[0-9]{3,}|9{3,}")
 
 
 def find_marks(labels: NDArray[Any], unlabeled: object = None) -> list[Any]:
@@ -80,7 +79,7 @@ def _missing_codes(labels: Collection[Any]) -> list[Any]:
     """Codes such as −999 that lie far from the classes, and words such as "None" among numbers."""
     words = [label for label in labels if label in MISSING_NUMBER]
     keys = {label: _key(label) for label in labels if label not in words}
-    codes = {label: key for label, key in keys.items() if _MISSING_CODE.fullmatch(str(_whole(key)))}
+    codes = {label: key for label, key in keys.items() if key in CODES}
     classes = {key for label, key in keys.items() if label not in codes}
     if len(classes) < 2:
         return []
@@ -100,7 +99,7 @@ def _stands_for_gaps(label: Any, counts: dict[Any, int]) -> bool:
     others, share = [other for other in counts if other != label], counts[label] / sum(counts.values())
     keys = {_key(other) for other in others}
     if label in _DOUBTFUL_WORDS:
-        fits = not label.isupper() or all(str(other).isupper() and len(other) > 1 for other in others)
+        fits = label not in missing_words(map(str, others))
     elif keys == {0, 1} and share <= 0.5:
         raise InputError(
             "The labels −1, 0 and 1 are ambiguous: −1 or 0 may mark the unlabelled rows. Name the mark "
