@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from interplay.cli.console import remark
-from interplay.engines.data.preparing import PreparedTable, Task, prepare_table
+from interplay.engines.data.columns.preparing import PreparedTable, Task, prepare_table
 from interplay.engines.data.reading import open_table
 from interplay.engines.data.table import Table
 

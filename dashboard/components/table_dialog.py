@@ -15,8 +15,8 @@ from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.table_review import TableReview
 from interplay.dashboard.components.upload import Upload
 from interplay.dashboard.live.run import describe
+from interplay.engines.data.columns.preparing import PreparedTable, Task, find_column
 from interplay.engines.data.limits import MAX_UPLOAD_BYTES, abandoned
-from interplay.engines.data.preparing import PreparedTable, Task, find_column
 from interplay.engines.data.table import Table
 
 

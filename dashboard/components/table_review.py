@@ -7,7 +7,7 @@ import pandas as pd
 import param
 
 from interplay.dashboard.live import settings
-from interplay.engines.data.preparing import PreparedTable, Task, guess_target, prepare_table
+from interplay.engines.data.columns.preparing import PreparedTable, Task, guess_target, prepare_table
 from interplay.engines.data.reading import open_table
 from interplay.engines.data.table import Table
 

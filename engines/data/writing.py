@@ -21,7 +21,7 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import ANY_NUMBER, fold
 from interplay.engines.data.files import TABLE_FORMATS, require_suffix
 from interplay.engines.data.table import Table
-from interplay.engines.data.text import Text, as_arrow_text
+from interplay.engines.data.values.text import Text, as_arrow_text
 
 _MOST_DENSE_CELLS = 10_000_000
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 2**15 - 1

@@ -16,8 +16,8 @@ from interplay.engines.core.blas import on_one_blas_thread, one_blas_thread
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, drain
 from interplay.engines.core.settings import HasRules
+from interplay.engines.data.columns.labels import find_marks, is_unlabeled
 from interplay.engines.data.frames import warn_if_misaligned, with_text_names
-from interplay.engines.data.labels import find_marks, is_unlabeled
 from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, plain
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
 
 from interplay.engines.core.arrays import Ints
-from interplay.engines.data.labels import find_marks
+from interplay.engines.data.columns.labels import find_marks
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 
 

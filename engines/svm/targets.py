@@ -9,7 +9,7 @@ from sklearn.utils.validation import column_or_1d
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.labels import is_unlabeled
+from interplay.engines.data.columns.labels import is_unlabeled
 
 UNLABELED = -1
 """The class code of an unlabelled row."""

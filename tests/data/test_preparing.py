@@ -5,7 +5,7 @@ from scipy import sparse
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data import limits, prepare_table
-from interplay.engines.data.preparing import guess_target
+from interplay.engines.data.columns.preparing import guess_target
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from interplay.dashboard.pages.ranking.settings import RankingSettings
 from interplay.dashboard.pages.ranking.view import RankingView
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
-from interplay.engines.data.preparing import PreparedTable
+from interplay.engines.data.columns.preparing import PreparedTable
 from interplay.engines.data.regression import FUNCTIONS, diabetes, henon_series, lagged_table, make_function
 from interplay.engines.data.table import Table
 from interplay.engines.data.writing import table_bytes

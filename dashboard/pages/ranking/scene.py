@@ -9,7 +9,7 @@ import pandas as pd
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.runs import Snapshot
-from interplay.engines.data.preparing import PreparedTable
+from interplay.engines.data.columns.preparing import PreparedTable
 from interplay.engines.data.regression import lagged_table
 from interplay.engines.data.table import Table
 from interplay.engines.ranking import COBAS, MSECurves

@@ -16,7 +16,7 @@ from interplay.dashboard.pages.s3vm.scene import Scene, iter_scenes, side_by_sid
 from interplay.dashboard.pages.s3vm.settings import METHODS, S3VMSettings
 from interplay.dashboard.pages.s3vm.view import S3VMView
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.preparing import PreparedTable
+from interplay.engines.data.columns.preparing import PreparedTable
 from interplay.engines.data.table import Table
 from interplay.engines.svm.s3vm.base import BaseS3VM
 

@@ -16,7 +16,7 @@ from interplay.dashboard.components.names import short_names
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.classification import hide_labels
-from interplay.engines.data.labels import find_marks
+from interplay.engines.data.columns.labels import find_marks
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.svm.classifier import users_mistakes
 from interplay.engines.svm.s3vm.base import sample_rows

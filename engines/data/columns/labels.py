@@ -11,7 +11,7 @@ from interplay.engines.core.arrays import Bools
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, quoted, tidy
 from interplay.engines.data.gaps import CODES
-from interplay.engines.data.words import merge_spellings, missing_words
+from interplay.engines.data.values.words import merge_spellings, missing_words
 
 # These mean "no label" in one table, and North America or no symptoms in another.
 _DOUBTFUL_WORDS = frozenset(("NA", "None", "none", "NULL", "null"))

@@ -15,10 +15,11 @@ import pandas as pd
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import is_number
-from interplay.engines.data.layout import HEAD_ROWS, Header, Rows, find_layout
 from interplay.engines.data.limits import require_size, stop_if_abandoned
-from interplay.engines.data.table import Table, tabulate
-from interplay.engines.data.text import ARROW_TEXT, is_blank
+from interplay.engines.data.reading.body import tabulate
+from interplay.engines.data.reading.layout import HEAD_ROWS, Header, Rows, find_layout
+from interplay.engines.data.table import Table
+from interplay.engines.data.values.text import ARROW_TEXT, is_blank
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 

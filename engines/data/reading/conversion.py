@@ -1,19 +1,17 @@
 """A table's columns of text become columns of numbers, where each cell is a bare number."""
 
-from typing import Any
-
 import pandas as pd
 import pyarrow.compute as pc
 from pandas.api.types import infer_dtype, is_string_dtype
 
 from interplay.engines.data.cells import MISSING, MISSING_NUMBER
 from interplay.engines.data.limits import stop_if_abandoned
-from interplay.engines.data.numbers import find_decimal, is_all_digits, read_loose, read_plain
-from interplay.engines.data.text import Text, as_arrow_text, present
-from interplay.engines.data.words import missing_words
+from interplay.engines.data.table import frame_of
+from interplay.engines.data.values.numbers import find_decimal, has_one_length, read_loose, read_plain
+from interplay.engines.data.values.text import Text, as_arrow_text, present
+from interplay.engines.data.values.words import missing_words
 
 _TELLING_ROWS = 1000
-_MOST_COPIED_CELLS = 5_000_000
 
 
 def convert_columns(
@@ -49,11 +47,6 @@ def convert_columns(
     return frame
 
 
-def frame_of(columns: dict[Any, Any]) -> pd.DataFrame:
-    """Copied into one block, on which pandas is quicker, unless a copy would take much memory."""
-    return pd.DataFrame(columns, copy=sum(map(len, columns.values())) <= _MOST_COPIED_CELLS)
-
-
 def _infer_type(column: pd.Series) -> pd.Series:
     """Numbers with words for their gaps are numbers. Whole numbers too long for a float become text."""
     numbers = column.mask(column.isin(MISSING_NUMBER))
@@ -64,14 +57,6 @@ def _infer_type(column: pd.Series) -> pd.Series:
         return numbers.infer_objects()
     is_exact = not (infer_dtype(numbers) == "integer" and (numbers.dropna().abs() >= 2**53).any())
     return numbers.astype(float) if is_exact else numbers.astype("str")
-
-
-def has_one_length(text: Text) -> bool:
-    """Whether the cells are four or more digits, all of one length, as postcodes are."""
-    if not is_all_digits(cells := present(text, MISSING_NUMBER)):
-        return False
-    shortest, longest = pc.min_max(pc.binary_length(cells)).as_py().values()
-    return shortest is not None and 4 <= shortest == longest
 
 
 def _holds_na(text: Text) -> bool:

@@ -9,14 +9,13 @@ from pandas.api.types import is_numeric_dtype
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
-from interplay.engines.data import identifiers
 from interplay.engines.data.cells import MISSING, quoted, tidy
-from interplay.engines.data.columns import has_one_length
-from interplay.engines.data.gaps import CODES, find_missing_codes
+from interplay.engines.data.columns import identifiers
+from interplay.engines.data.columns.gaps import CODES, find_missing_codes
 from interplay.engines.data.limits import stop_if_abandoned
-from interplay.engines.data.numbers import find_decimal, read_loose
-from interplay.engines.data.text import as_arrow_text, as_text
-from interplay.engines.data.words import merge_spellings
+from interplay.engines.data.values.numbers import find_decimal, has_one_length, read_loose
+from interplay.engines.data.values.text import as_arrow_text, as_text
+from interplay.engines.data.values.words import merge_spellings
 
 _DITTO = ('"', "''", "〃", "”", "„")
 _FEW = 20

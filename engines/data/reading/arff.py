@@ -8,13 +8,12 @@ from scipy import sparse
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import quoted
-from interplay.engines.data.columns import frame_of
-from interplay.engines.data.delimited import read_rows
-from interplay.engines.data.layout import unique_names
 from interplay.engines.data.limits import require_size
-from interplay.engines.data.numbers import read_plain
-from interplay.engines.data.table import Table, matrix_frame
-from interplay.engines.data.text import as_arrow_text, present
+from interplay.engines.data.reading.delimited import read_rows
+from interplay.engines.data.reading.layout import unique_names
+from interplay.engines.data.table import Table, frame_of, matrix_frame
+from interplay.engines.data.values.numbers import read_plain
+from interplay.engines.data.values.text import as_arrow_text, present
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 _WORD = rf"({_QUOTED}|[^\s,{{}}]+)"

@@ -9,8 +9,8 @@ from pandas.api.types import is_numeric_dtype
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.cells import MISSING_NUMBER
-from interplay.engines.data.numbers import has_codes, is_all_digits
-from interplay.engines.data.text import as_arrow_text, as_text, present
+from interplay.engines.data.values.numbers import has_codes, is_all_digits
+from interplay.engines.data.values.text import as_arrow_text, as_text, present
 
 _ID_NAME = re.compile(r"(^| )(id|uuid)( |$)|^(index|idx|row|no|nr|#|unnamed 0)$")
 _CODE_NAME = re.compile(r"(^| )(zip|zipcode|post(al)? ?code|plz|postleitzahl|code postal)( |$)")

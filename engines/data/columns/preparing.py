@@ -12,10 +12,10 @@ from scipy import sparse
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import fold, quoted
-from interplay.engines.data.columns import frame_of
-from interplay.engines.data.features import ColumnReader
-from interplay.engines.data.labels import read_labels
+from interplay.engines.data.columns.features import ColumnReader
+from interplay.engines.data.columns.labels import read_labels
 from interplay.engines.data.limits import require_size
+from interplay.engines.data.table import frame_of
 
 Task = Literal["classify", "rank"]
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.data.cells import MISSING_NUMBER, fold, is_number, quoted
-from interplay.engines.data.numbers import read_loose
-from interplay.engines.data.text import as_arrow_text, is_blank, matches
+from interplay.engines.data.values.numbers import read_loose
+from interplay.engines.data.values.text import as_arrow_text, is_blank, matches
 
 _TOTAL = (
     r"(?:grand |sub-?|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt)|итого|合计|合計"

@@ -14,9 +14,10 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import fold, quoted
-from interplay.engines.data.layout import HEAD_ROWS, Header, find_layout
 from interplay.engines.data.limits import require_unpacked_size, stop_if_abandoned
-from interplay.engines.data.table import Table, tabulate
+from interplay.engines.data.reading.body import tabulate
+from interplay.engines.data.reading.layout import HEAD_ROWS, Header, find_layout
+from interplay.engines.data.table import Table
 
 _MOST_EMPTY_CELLS = 1_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)><(?!/)')

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import EXPONENT, GROUP_MARKS, MISSING_NUMBER, NUMBER, quoted
-from interplay.engines.data.text import Text, as_arrow_text, matches, present
-from interplay.engines.data.units import is_money, read_signs_and_units, stray_units
+from interplay.engines.data.values.text import Text, as_arrow_text, matches, present
+from interplay.engines.data.values.units import is_money, read_signs_and_units, stray_units
 
 _FIRST = 20  # so few cells dismiss most columns at no cost
 _MOSTLY = 0.8
@@ -121,6 +121,14 @@ def read_loose(column: pd.Series) -> Numbers | None:
 
 def is_all_digits(cells: Text) -> bool:
     return pc.all(pc.ascii_is_decimal(cells), min_count=0).as_py()
+
+
+def has_one_length(text: Text) -> bool:
+    """Whether the cells are four or more digits, all of one length, as postcodes are."""
+    if not is_all_digits(cells := present(text, MISSING_NUMBER)):
+        return False
+    shortest, longest = pc.min_max(pc.binary_length(cells)).as_py().values()
+    return shortest is not None and 4 <= shortest == longest
 
 
 def has_codes(digits: Text) -> bool:

@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.arff import read_arff
-from interplay.engines.data.columns import convert_columns
-from interplay.engines.data.delimited import read_delimited
-from interplay.engines.data.layout import Header, unique_names
 from interplay.engines.data.limits import require_size, require_unpacked_size
+from interplay.engines.data.reading.arff import read_arff
+from interplay.engines.data.reading.conversion import convert_columns
+from interplay.engines.data.reading.delimited import read_delimited
+from interplay.engines.data.reading.layout import Header, unique_names
 from interplay.engines.data.sources import Source, decode, guess_encoding, read_bytes
 from interplay.engines.data.table import Table, matrix_frame
 
@@ -61,7 +61,7 @@ def open_table(
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     data = read_bytes(source)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from interplay.engines.data.workbook import read_workbook  # slow to import
+        from interplay.engines.data.reading.workbook import read_workbook  # slow to import
 
         with _failing_as("The file is an Office document, but no workbook, or a damaged one."):
             return read_workbook(data, sheet, header, decimal)
