@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from interplay.engines.core.arrays import Bools
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import MISSING, MISSING_NUMBER, fold, quoted, tidy
-from interplay.engines.data.gaps import CODES
+from interplay.engines.data.columns.gaps import CODES
 from interplay.engines.data.values.words import merge_spellings, missing_words
 
 # These mean "no label" in one table, and North America or no symptoms in another.
