@@ -10,6 +10,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     submod_attrs={
         "classification": ["hide_labels", "load_classification"],
         "files": ["write_file"],
+        "columns.encoder": ["TableEncoder"],
         "columns.preparing": ["PreparedTable", "prepare_table"],
         "reading": ["open_table", "read_table"],
         "regression": ["diabetes", "lagged_table", "make_function"],

@@ -1,3 +1,5 @@
+import calendar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,18 +26,27 @@ def patients():
 
 def test_to_classify_every_row_stays_and_categories_spread(patients):
     prepared = prepare_table(patients, " label", "classify", ignore=["DOSE"])
-    assert prepared.feature_names == ["colour = blue", "colour = red", "colour = ?", "weight"]
-    assert prepared.features.sum().tolist() == [8, 24, 8, 69 * 40]
+    assert prepared.feature_names == [
+        *("seen: trend", *(f"seen: weekday = {day}" for day in calendar.day_name)),
+        *("colour = blue", "colour = red", "colour = ?", "weight"),
+    ]
+    assert prepared.features.sum().tolist()[-4:] == [8, 24, 8, 69 * 40]
     assert list(prepared.target[:4]) == ["sick", "sick", "well", "sick"]
     assert pd.isna(prepared.target[4:]).all()
     notes = " ".join(prepared.notes)
-    for phrase in ("ids: “PatientID”", "dates: “seen”", "categories: “name”", "median: “weight”", "4 of 40"):
+    for phrase in (
+        "ids: “PatientID”",
+        "weekday: “seen”",
+        "categories: “name”",
+        "median: “weight”",
+        "4 of 40",
+    ):
         assert phrase in notes
 
 
 def test_to_rank_rows_without_a_target_go_and_categories_stay_whole(patients):
     prepared = prepare_table(patients, 6, "rank", ignore=["label"], keep=["patientid"])
-    assert prepared.feature_names == ["PatientID", "colour", "dose"]
+    assert prepared.feature_names == ["PatientID", "seen", "colour", "dose"]
     assert prepared.features["colour"].dtype == "category"
     np.testing.assert_array_equal(prepared.features["dose"], patients["dose"][prepared.rows])
     np.testing.assert_array_equal(prepared.target, range(50, 89))
@@ -99,7 +110,7 @@ def test_the_proposed_target(patients):
 
 def feature_names(column, name="a", **options):
     frame = pd.DataFrame({name: column, "b": 0.5, "y": np.arange(len(column)) + 0.5})
-    return prepare_table(frame, "y", "rank", **options).feature_names
+    return list(prepare_table(frame, "y", "rank", **options).features.select_dtypes(exclude="datetime"))
 
 
 @pytest.mark.parametrize(
@@ -119,7 +130,7 @@ def feature_names(column, name="a", **options):
         ("city", [f"City {i % 300}" for i in range(900)], True),
     ],
 )
-def test_what_measures_nothing_is_left_out_until_it_is_kept(name, column, is_feature):
+def test_what_measures_nothing_is_no_plain_feature_until_it_is_kept(name, column, is_feature):
     assert (name in feature_names(column, name)) == is_feature
     assert name in feature_names(column, name, keep=[name])
 
