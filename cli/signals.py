@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from interplay.engines.core.executors import is_unwanted
-
 T = TypeVar("T")
 
 _ENDINGS = [signal.SIGINT, signal.SIGTERM, *([] if sys.platform == "win32" else [signal.SIGHUP])]
@@ -41,6 +39,8 @@ def ending_gently() -> Iterator[None]:
 
 def until_signalled(snapshots: Iterable[T]) -> Iterator[T]:
     """From the first snapshot on, a signal waits: for the next one, or for the result to be written."""
+    from interplay.engines.core.executors import is_unwanted  # slow to import
+
     global _is_under_way
     is_unwanted.set(lambda: bool(_received))
     try:
