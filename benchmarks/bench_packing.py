@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.harness import Bench, Table, verdict
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import analyze_packing, iter_pack_circles, pack_circles
+from interplay.engines.geometry import analyze_packing, iter_pack_circles, pack_circles
 from interplay.engines.geometry.search.mbh import MBH
 
 SEED = 2028

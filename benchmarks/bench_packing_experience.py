@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.harness import Bench, Table
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import iter_pack_circles
+from interplay.engines.geometry import iter_pack_circles
 from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 
 SEED = 2018

@@ -38,12 +38,14 @@ def _add_output(parser: argparse.ArgumentParser, contents: str, formats: Collect
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--out", metavar="FILE", help=f"write {contents}: {', '.join(formats)}")
-    parser.set_defaults(formats=formats)
+    # An option is stored under the name of the engine's setting, so that an error can name it in turn.
+    options = {action.dest: (action.option_strings or [action.metavar])[0] for action in parser._actions}
+    parser.set_defaults(formats=formats, options=options)
 
 
 def _add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--jobs", metavar="N", type=int, default=1, help="cores to use; -1 is all (default 1)"
+        "--jobs", dest="n_jobs", metavar="N", type=int, default=1, help="cores to use; -1 is all (default 1)"
     )
     parser.add_argument(
         "--spark", metavar="MASTER", help="run on Spark, such as local[2] or spark://host:7077"
@@ -80,10 +82,10 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
 def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> None:
     parser.add_argument("n", metavar="N", type=int, help=f"the number of {things}")
     parser.add_argument(
-        "--seconds", type=float, metavar="S", help="stop after this time (default N/5, at most 10)"
+        "--seconds", dest="max_seconds", type=float, metavar="S", help="time limit (default N/5, at most 10)"
     )
     parser.add_argument(
-        "--searches", type=int, metavar="K", help="stop after K local searches; repeats exactly"
+        "--searches", dest="max_local_searches", type=int, metavar="K", help="work limit; repeats exactly"
     )
     parser.add_argument("--target", metavar="V", type=float, help=f"stop on reaching this {value}")
     parser.add_argument(
@@ -110,6 +112,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_table(s3vm, "--label", "the column of labels, empty where unknown")
     s3vm.add_argument(
         "--ratio",
+        dest="r",
         action="append",
         default=[],
         metavar="[CLASS=]R",
@@ -134,7 +137,7 @@ def _parser() -> argparse.ArgumentParser:
 
     cluster = command("cluster", "Search for the lowest-energy cluster of N atoms.")
     _add_search(cluster, "atoms", "energy")
-    cluster.add_argument("--morse", type=float, metavar="RHO", help="the Morse potential, not Lennard-Jones")
+    cluster.add_argument("--morse", dest="rho", type=float, help="the Morse potential, not Lennard-Jones")
     _add_output(cluster, "the structure", STRUCTURE_FORMATS)
 
     pack = command("pack", "Search for the largest N equal discs that fit in a container.")

@@ -12,18 +12,6 @@ from interplay.cli.console import remark
 from interplay.cli.signals import ending_gently
 from interplay.engines.core.errors import InputError, SettingError
 
-_OPTIONS = {
-    "n": "N",
-    "max_seconds": "--seconds",
-    "max_local_searches": "--searches",
-    "n_jobs": "--jobs",
-    "target": "--target",
-    "spark": "--spark",
-    "solver": "--solver",
-    "rho": "--morse",
-    "r": "--ratio",
-}
-
 
 def main(words: Sequence[str] | None = None) -> int:
     try:
@@ -36,9 +24,10 @@ def main(words: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: remark(f"Warning: {message}")
             # Each command loads only its own engine.
             import_module(f"interplay.cli.{arguments.command}").run(arguments)
+    except SettingError as error:
+        remark(f"interplay: {arguments.options.get(error.setting, error.setting)} {error.complaint}")
+        return 2
     except InputError as error:
-        if isinstance(error, SettingError):
-            error = SettingError(_OPTIONS.get(error.setting, error.setting), error.complaint)
         remark(f"interplay: {error}")
         return 2
     except KeyboardInterrupt as interruption:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from interplay.cli.console import report
-from interplay.cli.searches import best_reached, search_facts, search_lines, search_options
+from interplay.cli.searches import best_reached, describe, search_options
 from interplay.engines import data
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import Packing, iter_pack_circles
+from interplay.engines.geometry import Packing, iter_pack_circles
 
 
 def _content(packing: Packing, name: str) -> bytes:
@@ -20,7 +20,6 @@ def run(arguments: Namespace) -> None:
         iter_pack_circles(arguments.n, arguments.container, start=start, **search_options(arguments))
     )
     packing = result.packing
-    record = packing_record(arguments.n, arguments.container)
     facts = {
         "n": arguments.n,
         "container": arguments.container,
@@ -34,6 +33,5 @@ def run(arguments: Namespace) -> None:
         f"{arguments.n} discs in the unit {arguments.container}: radius {result.radius:.12f}",
         f"Density {packing.density:.6f}; contacts {packing.n_contacts}; rattlers {result.rattlers.sum()}.",
     ]
-    facts |= search_facts(result, record)
-    lines += search_lines(result, result.radius, record)
-    report(arguments, facts, lines, lambda: _content(packing, arguments.out))
+    figures, course = describe(result, result.radius, packing_record(arguments.n, arguments.container))
+    report(arguments, facts | figures, lines + course, lambda: _content(packing, arguments.out))

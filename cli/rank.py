@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> None:
     from interplay.engines.ranking import COBAS  # slow to import, and a mistake should not wait for it
 
     model = COBAS(
-        solver=arguments.solver, n_jobs=arguments.jobs, spark=arguments.spark, random_state=arguments.seed
+        solver=arguments.solver, n_jobs=arguments.n_jobs, spark=arguments.spark, random_state=arguments.seed
     )
     drain(with_progress(model.iter_fit(prepared.features, prepared.target)))
     ranking = model.to_frame(names=prepared.feature_names)

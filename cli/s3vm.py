@@ -34,7 +34,7 @@ def _ratio(options: list[str]) -> Any:
 
 
 def run(arguments: Namespace) -> None:
-    r = _ratio(arguments.ratio)
+    r = _ratio(arguments.r)
     table, prepared = load(arguments, "classify", arguments.unlabeled)
     from interplay.engines.svm import LagrangeanS3VM  # slow to import, and a mistake should not wait for it
 

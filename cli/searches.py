@@ -12,14 +12,8 @@ State = TypeVar("State", bound=SearchState)
 
 
 def search_options(arguments: Namespace) -> dict[str, Any]:
-    return {
-        "seed": arguments.seed,
-        "max_seconds": arguments.seconds,
-        "max_local_searches": arguments.searches,
-        "target": arguments.target,
-        "n_jobs": arguments.jobs,
-        "spark": arguments.spark,
-    }
+    names = ("seed", "max_seconds", "max_local_searches", "target", "n_jobs", "spark")
+    return {name: getattr(arguments, name) for name in names}
 
 
 def best_reached(states: Iterable[State]) -> State:
@@ -35,24 +29,12 @@ def best_reached(states: Iterable[State]) -> State:
     return last
 
 
-def _ending(state: SearchState) -> str:
-    return state.stop_reason or "interrupted"
-
-
-def search_facts(state: SearchState, record: Record | None) -> dict[str, Any]:
-    return {
-        "record": record and record.value,
-        "n_local_searches": state.n_local_searches,
-        "seconds": state.seconds,
-        "stop_reason": _ending(state),
-    }
-
-
-def search_lines(state: SearchState, value: float, record: Record | None) -> list[str]:
-    lines = [f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {_ending(state)}."]
+def describe(state: SearchState, value: float, record: Record | None) -> tuple[dict[str, Any], list[str]]:
+    """The facts and the lines on how a search went."""
+    ending = state.stop_reason or "interrupted"
+    facts = {"n_local_searches": state.n_local_searches, "seconds": state.seconds, "stop_reason": ending}
+    lines = [f"{state.n_local_searches:,} local searches in {state.seconds:.1f} s: {ending}."]
     if record:
-        comparison = (
-            f"It {standing(value, record)}" if record.shortfall(value) else "Matches the published record"
-        )
-        lines.insert(0, f"{comparison}, {record.value:.12g}, from {record.credit}.")
-    return lines
+        words = f"It {standing(value, record)}" if record.shortfall(value) else "Matches the published record"
+        lines.insert(0, f"{words}, {record.value:.12g}, from {record.credit}.")
+    return {"record": record and record.value, **facts}, lines

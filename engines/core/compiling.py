@@ -11,50 +11,40 @@ NOTICE = "Compiling Interplay's kernels. This happens on first use only, and can
 _GAP_SECONDS = 0.5
 
 
-class _Listener(event.Listener):
-    depth = 0
-    last_end = -math.inf
-
-    def on_start(self, compilation: event.Event) -> None:
-        if self._is_ours(compilation):
-            if self.depth == 0 and self.last_end == -math.inf:
-                logging.getLogger("interplay").warning(NOTICE)
-            self.depth += 1
-
-    def on_end(self, compilation: event.Event) -> None:
-        if self._is_ours(compilation):
-            self.depth -= 1
-            self.last_end = time.monotonic()
-
-    @staticmethod
-    def _is_ours(compilation: event.Event) -> bool:
-        return str(compilation.data["dispatcher"].py_func.__module__).startswith("interplay.")
-
-
-class _Pauses(event.Listener):
-    """Times the lock that Numba holds to compile a kernel, and to read one from its cache."""
+class _Spans(event.Listener):
+    """Times an event of Numba's, which may nest."""
 
     depth = 0
     began = seconds = 0.0
+    last_end = -math.inf
 
-    def on_start(self, _lock: event.Event) -> None:
+    def on_start(self, _event: event.Event) -> None:
         if self.depth == 0:
             self.began = time.perf_counter()
         self.depth += 1
 
-    def on_end(self, _lock: event.Event) -> None:
+    def on_end(self, _event: event.Event) -> None:
         if self.depth == 1:
-            self.seconds += time.perf_counter() - self.began
+            self.last_end = time.perf_counter()
+            self.seconds += self.last_end - self.began
         self.depth -= 1
 
 
-_listener, _pauses = _Listener(), _Pauses()
-event.register("numba:compile", _listener)
-event.register("numba:compiler_lock", _pauses)
+class _Compilations(_Spans):
+    def notify(self, compilation: event.Event) -> None:
+        if str(compilation.data["dispatcher"].py_func.__module__).startswith("interplay."):
+            if not self.began:
+                logging.getLogger("interplay").warning(NOTICE)
+            super().notify(compilation)
+
+
+_compilations, _pauses = _Compilations(), _Spans()
+event.register("numba:compile", _compilations)
+event.register("numba:compiler_lock", _pauses)  # held to compile a kernel, and to read one from its cache
 
 
 def is_compiling() -> bool:
-    return _listener.depth > 0 or time.monotonic() - _listener.last_end < _GAP_SECONDS
+    return _compilations.depth > 0 or time.perf_counter() - _compilations.last_end < _GAP_SECONDS
 
 
 def working_clock() -> float:

@@ -16,6 +16,8 @@ from interplay.engines.core.settings import NONE, Rule, require
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Piece = TypeVar("Piece")
+Task = Callable[[Shared, Item], Iterable[Piece]]
+Flow = Generator[Piece, None, None]
 
 is_unwanted: ContextVar[Callable[[], bool]] = ContextVar("is_unwanted", default=lambda: False)
 """A thread that drains a run may set this. Once it says yes, a wait for Spark ends in `CancelledError`."""
@@ -25,9 +27,7 @@ _CORES = Rule("a number of cores, -1 for all of them,", lambda x: isinstance(x, 
 
 
 class Executor(Protocol):
-    def stream(
-        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
-    ) -> Generator[Piece, None, None]:
+    def stream(self, task: Task[Shared, Item, Piece], shared: Shared, items: Iterable[Item]) -> Flow[Piece]:
         """Yield every piece of `task(shared, item)`, item after item. Closing the stream cancels the rest.
 
         A task is a finite generator that can be pickled and leaves `shared` unchanged. `items` may be
@@ -36,9 +36,7 @@ class Executor(Protocol):
 
 
 class Serial:
-    def stream(
-        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
-    ) -> Generator[Piece, None, None]:
+    def stream(self, task: Task[Shared, Item, Piece], shared: Shared, items: Iterable[Item]) -> Flow[Piece]:
         for item in items:
             yield from task(shared, item)
 
@@ -47,9 +45,7 @@ class Serial:
 class Threads:
     n_workers: int
 
-    def stream(
-        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
-    ) -> Generator[Piece, None, None]:
+    def stream(self, task: Task[Shared, Item, Piece], shared: Shared, items: Iterable[Item]) -> Flow[Piece]:
         cancelled = threading.Event()
         waiting = iter(items)
         started: deque[tuple[SimpleQueue[Any], Future[None]]] = deque()

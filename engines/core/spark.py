@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from itertools import count, islice
 from typing import Any, Literal, NamedTuple
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.core.executors import Item, Piece, Shared, is_unwanted
+from interplay.engines.core.executors import Flow, Item, Piece, Shared, Task, is_unwanted
 from interplay.engines.core.extras import from_extra
 from interplay.engines.core.spark_context import active_context, context_for, is_alive
 
@@ -69,9 +69,7 @@ class Spark:
     _shares: dict[Any, int] = field(default_factory=dict)
     """For each kind of task, how many items a core gets in a job."""
 
-    def stream(
-        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
-    ) -> Generator[Piece, None, None]:
+    def stream(self, task: Task[Shared, Item, Piece], shared: Shared, items: Iterable[Item]) -> Flow[Piece]:
         try:
             yield from self._stream(task, shared, items)
         except Exception:  # each call to a stopped Spark fails in its own way
@@ -80,9 +78,7 @@ class Spark:
             ended = f"The Spark session on {self.context.master} has ended. Start the run again."
             raise InputError(ended) from None
 
-    def _stream(
-        self, task: Callable[[Shared, Item], Iterable[Piece]], shared: Shared, items: Iterable[Item]
-    ) -> Generator[Piece, None, None]:
+    def _stream(self, task: Task[Shared, Item, Piece], shared: Shared, items: Iterable[Item]) -> Flow[Piece]:
         sketch = self.context.broadcast(cloudpickle.dumps(partial(task, shared)))
         group, waiting, began = f"interplay-{uuid.uuid4()}", iter(items), time.monotonic()
         jobs: deque[Future[list[_Outcome]]] = deque()

@@ -1,49 +1,27 @@
 # ruff: noqa: TID251, TID252 (lazy_loader reads relative imports only)
-from .clusters.api import analyze_cluster, find_cluster, iter_find_cluster, relax
-from .clusters.css import CSS, MLSLCSS, MultiCSS
-from .clusters.fingerprint import FEATURE_NAMES
-from .clusters.portfolio import Portfolio
-from .clusters.potentials import LennardJones, Morse
-from .clusters.results import Cluster, ClusterResult
-from .functions.api import iter_minimize_in_box, minimize_in_box
-from .packing import (
-    Packing,
-    PackingResult,
-    ThresholdSearch,
-    analyze_packing,
-    iter_pack_circles,
-    pack_circles,
-)
-from .search.mbh import MBH, ExpMBH
-from .search.mlsl import MLSL
-from .search.multistart import Multistart
-from .search.problem import Report
-
-__all__ = [
-    "CSS",
-    "FEATURE_NAMES",
-    "MBH",
-    "MLSL",
-    "MLSLCSS",
-    "Cluster",
-    "ClusterResult",
-    "ExpMBH",
-    "LennardJones",
-    "Morse",
-    "MultiCSS",
-    "Multistart",
-    "Packing",
-    "PackingResult",
-    "Portfolio",
-    "Report",
-    "ThresholdSearch",
-    "analyze_cluster",
-    "analyze_packing",
-    "find_cluster",
-    "iter_find_cluster",
-    "iter_minimize_in_box",
-    "iter_pack_circles",
-    "minimize_in_box",
-    "pack_circles",
-    "relax",
-]
+from .clusters.api import analyze_cluster as analyze_cluster
+from .clusters.api import find_cluster as find_cluster
+from .clusters.api import iter_find_cluster as iter_find_cluster
+from .clusters.api import relax as relax
+from .clusters.css import CSS as CSS
+from .clusters.css import MLSLCSS as MLSLCSS
+from .clusters.css import MultiCSS as MultiCSS
+from .clusters.fingerprint import FEATURE_NAMES as FEATURE_NAMES
+from .clusters.portfolio import Portfolio as Portfolio
+from .clusters.potentials import LennardJones as LennardJones
+from .clusters.potentials import Morse as Morse
+from .clusters.results import Cluster as Cluster
+from .clusters.results import ClusterResult as ClusterResult
+from .functions.api import iter_minimize_in_box as iter_minimize_in_box
+from .functions.api import minimize_in_box as minimize_in_box
+from .packing.api import PackingResult as PackingResult
+from .packing.api import analyze_packing as analyze_packing
+from .packing.api import iter_pack_circles as iter_pack_circles
+from .packing.api import pack_circles as pack_circles
+from .packing.contacts import Packing as Packing
+from .packing.threshold import ThresholdSearch as ThresholdSearch
+from .search.mbh import MBH as MBH
+from .search.mbh import ExpMBH as ExpMBH
+from .search.mlsl import MLSL as MLSL
+from .search.multistart import Multistart as Multistart
+from .search.problem import Report as Report

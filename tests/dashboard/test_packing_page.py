@@ -8,7 +8,7 @@ from interplay.dashboard.pages.packing import PackingApp
 from interplay.dashboard.pages.packing.charts import gallery_chart, packing_chart, trials_chart
 from interplay.engines.data.reading import read_table
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import analyze_packing, pack_circles
+from interplay.engines.geometry import analyze_packing, pack_circles
 
 
 def in_lesson(slug):

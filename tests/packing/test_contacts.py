@@ -7,7 +7,7 @@ from scipy.spatial import Delaunay
 from scipy.spatial.distance import pdist
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.geometry.packing import Packing, analyze_packing, pack_circles
+from interplay.engines.geometry import Packing, analyze_packing, pack_circles
 from interplay.engines.geometry.packing.containers import CONTAINERS
 from interplay.engines.geometry.packing.moves import lined
 from interplay.engines.geometry.packing.problem import PackingProblem

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import ThresholdSearch, iter_pack_circles, pack_circles
+from interplay.engines.geometry import ThresholdSearch, iter_pack_circles, pack_circles
 from interplay.engines.geometry.search.mbh import MBH, ExpMBH
 from interplay.engines.geometry.search.multistart import Multistart
 

@@ -13,7 +13,7 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.data.reading import read_table
 from interplay.engines.data.writing import table_bytes
-from interplay.engines.geometry.packing import (
+from interplay.engines.geometry import (
     Packing,
     PackingResult,
     ThresholdSearch,

@@ -11,7 +11,7 @@ from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED
 from interplay.dashboard.components.packing_svg import CLASS_COLORS, OUTLINE
 from interplay.engines.core.arrays import Floats
 from interplay.engines.data.records import packing_record
-from interplay.engines.geometry.packing import Packing, PackingResult
+from interplay.engines.geometry import Packing, PackingResult
 from interplay.engines.geometry.search.mbh import HoppingState
 
 WALL = {"fill_color": GREY, "fill_alpha": 0.12, "line_color": GREY, "line_width": 2}

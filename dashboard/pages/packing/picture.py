@@ -11,7 +11,7 @@ from interplay.dashboard.components.figures import GREEN, RED, add_label, empty_
 from interplay.dashboard.components.packing_svg import CLASS_COLORS, OUTLINE
 from interplay.dashboard.pages.packing.charts import CONTACT, DISC, WALL, wall_of
 from interplay.engines.core.arrays import Floats
-from interplay.engines.geometry.packing import Packing
+from interplay.engines.geometry import Packing
 
 _MOVING = "#b9c2cd"
 _RATTLER = {"hatch_pattern": "/", "hatch_color": OUTLINE, "hatch_alpha": 0.45, "hatch_scale": 10}

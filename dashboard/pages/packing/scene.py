@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.runs import Snapshot
-from interplay.engines.geometry.packing import Packing, PackingResult
+from interplay.engines.geometry import Packing, PackingResult
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.search.problem import Minimum
 

@@ -9,7 +9,7 @@ from interplay.dashboard.pages.packing.picture import Picture
 from interplay.dashboard.pages.packing.scene import Scene, packing_of
 from interplay.dashboard.pages.packing.settings import PackingSettings
 from interplay.engines.data.records import packing_record, standing
-from interplay.engines.geometry.packing import Packing
+from interplay.engines.geometry import Packing
 from interplay.engines.geometry.packing.contacts import FINGERPRINT_FEATURES
 
 # Listed even when absent, so that the legend keeps its height from frame to frame.
