@@ -77,7 +77,7 @@ def assert_figures(page, sources):
         if DRAWS.search(source):
             cell = page.locator(".jp-CodeCell").nth(place)
             cell.scroll_into_view_if_needed()
-            wait_until(lambda cell=cell: cell.locator("canvas").evaluate_all(IS_PAINTED))
+            wait_until(lambda cell=cell: cell.locator("canvas, img").evaluate_all(IS_PAINTED))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
