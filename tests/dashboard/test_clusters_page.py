@@ -3,11 +3,13 @@ import io
 import numpy as np
 import pytest
 from ase.cluster import Icosahedron
+from ase.constraints import FixAtoms
 from ase.io import read
 from playwright.sync_api import expect
 
 from interplay.dashboard.pages.clusters import ClusterApp
 from interplay.dashboard.pages.clusters.charts import map_chart, structure_chart, trace_chart
+from interplay.engines.core.errors import InputError
 from interplay.engines.data.records import cluster_record
 from interplay.engines.data.structures import structure_bytes
 from interplay.engines.geometry import MLSLCSS, find_cluster
@@ -85,6 +87,21 @@ def test_a_structure_is_analysed_and_then_improved_in_its_own_units():
     app.improve = True
     assert app.result.energy == pytest.approx(LJ55)
     assert np.ptp(app.result.positions, axis=0).min() > 10
+
+
+def test_the_page_says_that_a_file_has_more_frames_until_the_file_is_gone():
+    app = ClusterApp(method="css")
+    app.load_file(2 * structure_bytes(Icosahedron("Au", 2), "gold.xyz"), "gold.xyz")
+    assert "Only the first was read" in app.make_view().paint(last_scene(app)).caption
+    app.n = 5
+    assert "gold.xyz" not in app.make_view().paint(last_scene(app)).caption
+
+
+def test_a_search_from_fixed_atoms_is_refused():
+    atoms = Icosahedron("Ar", 2)
+    atoms.set_constraint(FixAtoms([0]))
+    with pytest.raises(InputError, match=r"constraint|[Ff]ix"):
+        _ = ClusterApp(structure=atoms, method="css", improve=True).result
 
 
 def test_charts_are_plain_functions():

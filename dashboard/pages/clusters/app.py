@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ase import Atoms
+
 from interplay.dashboard.lessons.clusters import LESSONS
 from interplay.dashboard.live.lesson import Lesson
 from interplay.dashboard.pages.clusters.scene import Scene, analysed
@@ -48,6 +50,7 @@ class ClusterApp(ClusterSettings):
         if len(getattr(structure, "positions", structure)) > MAX_ATOMS_ON_PAGE:
             raise InputError(f"The page takes up to {MAX_ATOMS_ON_PAGE:,} atoms.")
         own = analyze_cluster(structure)
+        self.atoms = structure.copy() if isinstance(structure, Atoms) else None
         self.adopt(own, own.positions)
 
     def load_file(self, content: bytes, name: str) -> None:
@@ -66,7 +69,8 @@ class ClusterApp(ClusterSettings):
         method = self._method()
         # MLSL ends after its batches. The limit only stands in for the default budget of seconds.
         budget = 10**9 if self.keeps_sample else self.budget
-        options = {"method": method, "seed": self.seed, "start": own, "max_local_searches": budget}
+        start = own and (self.atoms or own)
+        options = {"method": method, "seed": self.seed, "start": start, "max_local_searches": budget}
         yield from self._scenes(iter_find_cluster(self.n, own.potential if own else potential, **options))
 
     def _method(self) -> Any:

@@ -1,6 +1,7 @@
 """The settings of the cluster page."""
 
 import param
+from ase import Atoms
 
 from interplay.dashboard.pages.clusters.molecule import COLOURINGS
 from interplay.dashboard.pages.clusters.scene import Scene
@@ -100,6 +101,9 @@ class ClusterSettings(SearchApp):
     folded = ("n_batches", "batch_size", "core", "seed")
     view_settings = ("colour", "cut")
     logarithmic = ("sigma", "budget")
+
+    atoms: Atoms | None = None
+    """The user's own structure, if it came as `Atoms`: they hold its notes and constraints."""
 
     def cluster_in(self, scene: Scene) -> Cluster:
         """The cluster that the picture shows and a download holds."""

@@ -61,7 +61,8 @@ class ClusterView(View):
             figures["Relaxations"] = f"{search.n_local_searches:,}"
         if search and app.keeps_sample:
             figures["Saved"] = f"{snapshot.sample.gain:.0%}" if snapshot.sample else "–"
-        caption = "Drag to turn, and click an atom for its neighbours."
+        notes = app.atoms.info.get("notes", []) if app.own and app.atoms else []
+        caption = " ".join([*notes, "Drag to turn, and click an atom for its neighbours."])
         verdict = f"{self._subject(snapshot, cluster)} {standing(cluster.energy, record)}"
         return Reading(verdict, figures, self.picture.legend, caption, "Click a point of the map to see it.")
 
