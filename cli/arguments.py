@@ -39,7 +39,7 @@ def _add_output(parser: argparse.ArgumentParser, contents: str, formats: Collect
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--out", metavar="FILE", help=f"write {contents}: {', '.join(formats)}")
     # An option is stored under the name of the engine's setting, so that an error can name it in turn.
-    options = {action.dest: (action.option_strings or [action.metavar])[0] for action in parser._actions}
+    options = {action.dest: "/".join(action.option_strings) or action.metavar for action in parser._actions}
     parser.set_defaults(formats=formats, options=options)
 
 

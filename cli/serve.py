@@ -5,6 +5,7 @@ import os
 import secrets
 import socket
 import ssl
+from functools import partial
 from typing import Any
 
 from bokeh.settings import settings
@@ -59,14 +60,16 @@ class _Serve(Serve):
         configure_process()
         start_warm_up()
         if task_id() is not None:  # Tornado would leave the forks running when the first process is killed
-            PeriodicCallback(
-                lambda: os.getppid() == self._first_process or server.io_loop.stop(), 500
-            ).start()
+            PeriodicCallback(partial(self._stop_if_orphaned, server), 500).start()
         if not task_id():
             host = f"[{server.address}]" if ":" in server.address else server.address
             link = f"{self._scheme}://{host}:{server.port}{server.prefix}/app"
             print(f"Interplay is at {link} (Ctrl+C stops it)", flush=True)
         return server
+
+    def _stop_if_orphaned(self, server: Any) -> None:
+        if os.getppid() != self._first_process:
+            server.io_loop.stop()
 
 
 def run(arguments: argparse.Namespace) -> None:

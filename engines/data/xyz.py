@@ -62,7 +62,8 @@ def read_xyz(text: str) -> tuple[Atoms, bool]:
     [atoms] = read(io.StringIO(f"{first}\n{header}\n{body}\n"), index=slice(1), format="extxyz")
     atoms.info["notes"] = []
     if "label" in atoms.arrays and not atoms.numbers.any():
-        name_elements(atoms, atoms.arrays["label"], are_types=comment.strip().startswith("Atoms. Timestep"))
+        is_lammps = comment.strip().startswith("Atoms. Timestep")
+        name_elements(atoms, list(atoms.arrays["label"]), are_types=is_lammps)
     return atoms, any(len(words) == 1 and words[0].isdecimal() for words in rest[:-1])
 
 
