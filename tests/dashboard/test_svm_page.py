@@ -89,7 +89,7 @@ def test_lesson_kmeans_cuts_the_stripes():
 def test_optimal_is_said_only_where_every_condition_has_its_tick(gamma, is_optimal):
     words = report(drain(SVMApp(method="hard", kernel="rbf", gamma=gamma).run()))
     assert words.verdict.startswith("Optimal") == is_optimal
-    assert all("✓" in row[1] for row in words.conditions["rows"][-4:]) == is_optimal
+    assert all("✓" in row[1] for row in words.conditions.rows[-4:]) == is_optimal
 
 
 @pytest.mark.parametrize("method", SVMApp.param.method.objects)
@@ -144,8 +144,8 @@ def test_w_b_and_alpha_are_libsvms():
     points = example_points("overlap")
     truth = SVC(kernel="linear", tol=1e-8).fit(points[:, :2], points[:, 2])
     table = report(drain(SVMApp().run())).solution
-    assert table["note"] == "w = ({:.3g}, {:.3g}), b = {:.3g}".format(*truth.coef_[0], *truth.intercept_)
-    alphas = sorted(float(row[1]) for row in table["rows"])
+    assert table.note == "w = ({:.3g}, {:.3g}), b = {:.3g}".format(*truth.coef_[0], *truth.intercept_)
+    alphas = sorted(float(row[1]) for row in table.rows)
     assert alphas == pytest.approx(sorted(np.abs(truth.dual_coef_[0])), abs=1e-3)
 
 

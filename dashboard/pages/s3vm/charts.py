@@ -29,6 +29,7 @@ _NO_CURVE = (
     "This curve needs two classes,\ntwo labels of each to test on,\nand a method other than branch and bound."
 )
 _NO_DUAL = "The Lagrangean methods draw here\nwhen they label the rows."
+_FRAME_SIZE = {"width": 300, "height": 260}
 Fit = BaseS3VM | Scene
 
 
@@ -68,11 +69,7 @@ def boundary_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | No
 def filmstrip_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Layout:
     """The stages of the annealing."""
     scene = _scene(estimator, X, y, needs_history=True)
-    size = {"width": 300, "height": 250}
-    charts = [
-        _in_units(scene, marks, title=caption.replace("\n", ": "), **size)
-        for caption, marks in frames(scene).items()
-    ]
+    charts = [_in_units(scene, marks, title=title, **_FRAME_SIZE) for title, marks in frames(scene).items()]
     return hv.Layout(charts).cols(3)
 
 
@@ -92,15 +89,9 @@ def steps_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None 
     _, objectives, flipped = zip(*_scene(estimator, X, y, needs_history=True).trainings, strict=True)
     steps = np.arange(len(flipped)) + 1
     bars = hv.Rectangles((steps - 0.35, 0 * steps, steps + 0.35, flipped), label="flipped labels (right)")
+    bars.opts(apply_ranges=False, hooks=[_on_right_axis])
     layers = [
-        bars.opts(
-            color=GREEN,
-            alpha=0.45,
-            line_color=None,
-            apply_ranges=False,
-            show_legend=True,
-            hooks=[_on_right_axis],
-        ),
+        bars.opts(color=GREEN, alpha=0.45, line_color=None, show_legend=True),
         hv.Curve((steps, objectives), label="objective").opts(color=BOUNDARY),
         hv.Scatter((steps, objectives)).opts(color=BOUNDARY, size=5),
     ]
@@ -131,7 +122,7 @@ def ratio_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None 
     curve = list(zip(RATIOS, scene.ratings.by_ratio, strict=False))
     level = [(r, scene.ratings.supervised) for r in (0, 1) if curve]
     top = max([0.02, *(error for _, error in curve + level)]) * 1.08 if curve else 1
-    used = [(scene.share, error) for error in (0, top) if curve and scene.step in ("done", "rate")]
+    used = [(scene.share, error) for error in (0, top) if curve and scene.share is not None]
     layers = [
         hv.Curve(curve, label="S³VM").opts(color=BOUNDARY),
         hv.Scatter(curve).opts(color=BOUNDARY, size=5),
@@ -139,11 +130,8 @@ def ratio_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None 
         hv.Curve(used, label="r in use").opts(color=GREEN),
         _note(_NO_CURVE if scene.stop_reason else "This curve follows the fit.", not curve),
     ]
-    label, percents = (
-        f"Share r of “{scene.board.dataset.short_names[1]}”",
-        NumeralTickFormatter(format="0.[0]%"),
-    )
-    return overlay(layers, label, "Error", xlim=(0, 1), ylim=(0, top), yformatter=percents)
+    axes = {"xlim": (0, 1), "ylim": (0, top), "yformatter": NumeralTickFormatter(format="0.[0]%")}
+    return overlay(layers, f"Share r of “{scene.board.dataset.short_names[1]}”", "Error", **axes)
 
 
 def draw(result: BaseS3VM) -> hv.Overlay | None:

@@ -80,10 +80,8 @@ class S3VMView(View):
         self._captions = add_texts(self._film.figure, anchor="top", text_align="center", text_line_height=1.1)
         self._steps, self._dual, self._ratios = Chart(steps_chart), Chart(dual_chart), Chart(ratio_chart)
         self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
-        self.picture, self.strip = (
-            Row(children=[self._main.figure, self._rival.figure], spacing=4),
-            self._film.figure,
-        )
+        self.picture = Row(children=[self._main.figure, self._rival.figure], spacing=4)
+        self.strip = self._film.figure
         self.panels = [
             {"Error against r": self._ratios, "Label next": self._asked},
             {"Steps": self._steps, "Dual": self._dual},
@@ -137,11 +135,7 @@ class S3VMView(View):
             assert table is not None
             number = str(positions[row] + 1) if row < len(positions) else "added"
             rows.append([number, str(table["predicted"][row]), f"{table['decision value'][row]:+.2f}"])
-        note = (
-            "Near the boundary, and unlike each other."
-            if rows
-            else "Unlabelled rows appear when the fit ends."
-        )
+        note = "Near the boundary, and unlike each other." if rows else "Rows appear when the fit ends."
         self._asked.param.update(rows=rows, note=note, prompt="Click a row to label it." if rows else "")
 
     def _on_tap(self, point: Position, reach: float) -> None:

@@ -19,6 +19,7 @@ from interplay.engines.svm import MarginSVM, NewtonTwinSVM, ProximalSVM, TwinSVM
 from interplay.engines.svm.lecture.base import PairwiseSVM
 from interplay.engines.svm.lecture.kmeans import Clustering, iter_kmeans
 
+_NAMES = np.array(["A", "B"])
 _LECTURE_RIDGES = {"linear": 1e-6, "rbf": 0.01}  # as near to the lecture's equations as each kernel allows
 
 
@@ -31,16 +32,15 @@ class SVMApp(SVMSettings):
 
     def run(self) -> Iterator[Frame]:
         points = self.checked_points()
-        points = points[np.argsort(points[:, 2], kind="stable")]
-        first = Frame(step="start", progress=1.0, points=points)
-        if len(set(points[:, 2])) < 2:
+        points = points[np.argsort(points[:, 2], kind="stable")]  # as the solvers order them
+        first = Frame(step="start", progress=1.0, X=points[:, :2], sides=points[:, 2].astype(int))
+        if len(set(first.sides)) < 2:
             yield replace(first, stop_reason=StopReason.FINISHED)
         elif self.method == "kmeans":
-            yield from frames_of(first, iter_kmeans(points[:, :2], seed=self.seed))
+            yield from frames_of(first, iter_kmeans(first.X, seed=self.seed))
         else:
             model = self._estimator()
-            labels = np.take(["A", "B"], points[:, 2].astype(int))
-            yield from frames_of(replace(first, model=model), model.iter_fit(points[:, :2], labels))
+            yield from frames_of(replace(first, model=model), model.iter_fit(first.X, _NAMES[first.sides]))
 
     def _estimator(self) -> PairwiseSVM:
         shared: dict[str, Any] = {"kernel": self.kernel, "gamma": self.gamma, "scale": False}
@@ -61,7 +61,7 @@ class SVMApp(SVMSettings):
 
     def downloads(self) -> Mapping[str, tuple[str, Writer]]:
         def write(frame: Frame, name: str) -> bytes:
-            table = pd.DataFrame(frame.points, columns=["x1", "x2", "class"])
-            return table_bytes(table.assign(**{"class": table["class"].map({0: "A", 1: "B"})}), name)
+            x1, x2 = frame.X.T
+            return table_bytes(pd.DataFrame({"x1": x1, "x2": x2, "class": _NAMES[frame.sides]}), name)
 
         return {"Points": ("points.csv", write)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.runs import Snapshot, StopReason
 from interplay.engines.svm.lecture.base import PairwiseSVM
 from interplay.engines.svm.lecture.kmeans import Clustering
@@ -15,8 +15,9 @@ State = LectureSnapshot | Clustering
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Frame(Snapshot):
-    points: Floats
-    """Rows of x₁, x₂ and the class, those of class 0 first, as the solvers order them."""
+    X: Floats
+    sides: Ints
+    """Each point's class, 0 or 1."""
     states: tuple[State, ...] = ()
     """The run so far; none if the points pose no problem."""
     model: PairwiseSVM | None = None

@@ -66,7 +66,7 @@ class SVMSettings(HandiworkApp):
     region = param.Selector(
         objects={"Convex": "convex", "With a hole": "hole"},
         label="KKT region",
-        doc="The small picture's feasible set.",
+        doc="Of “KKT in two variables”.",
     )
     probe_x, probe_y = _coordinate(0.4), _coordinate(1.1)
     target_x, target_y = _coordinate(2.4), _coordinate(1.3)

@@ -45,15 +45,14 @@ class SVMView(View):
         return self._shown[1]
 
     def _paint_frame(self, frame: Frame) -> Reading:
-        X, sides = frame.points[:, :2], frame.points[:, 2].astype(int)
-        half_size = np.vstack([_HALF_SIZE, _ROOM * np.abs(X)]).max(axis=0)
+        half_size = np.vstack([_HALF_SIZE, _ROOM * np.abs(frame.X)]).max(axis=0)
         state = frame.states[-1] if frame.states and frame.step != "inseparable" else None
-        marks = board_marks(Grid((0, 0), half_size), X, sides, ["class A", "class B"], state)
+        marks = board_marks(Grid((0, 0), half_size), frame.X, frame.sides, ["class A", "class B"], state)
         self._canvas.frame((0, 0), half_size)
         self._canvas.show(marks)
         self._values.show(frame.states)
         words = report(frame)
-        self._conditions.param.update(words.conditions)
-        self._steps.param.update(words.steps)
-        self._solution.param.update(words.solution)
+        self._conditions.param.update(words.conditions._asdict())
+        self._steps.param.update(words.steps._asdict())
+        self._solution.param.update(words.solution._asdict())
         return Reading(words.verdict, words.figures, keys(marks), prompt="Drag a point, or click to add one.")
