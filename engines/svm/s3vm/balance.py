@@ -60,13 +60,13 @@ def _interval(share: Any, name: object) -> tuple[float, float]:
     return float(ends[0]), float(ends[1])
 
 
-def _position(name: object, classes: NDArray[Any]) -> int:
+def position_of(name: object, classes: NDArray[Any], setting: str) -> int:
     """Find a class by its value, or failing that by its text, as it would be typed."""
     exact = [k for k, label in enumerate(classes.tolist()) if label == name]
     spellings = [(fold(label), fold(label).removesuffix(".0")) for label in classes]
     typed = [k for k, own in enumerate(spellings) if fold(name) in own]
     if not exact and len(typed) != 1:
-        raise SettingError("r", f"names the class “{name}”, but the classes are {quoted(classes)}.")
+        raise SettingError(setting, f"names the class “{name}”, but the classes are {quoted(classes)}.")
     return (exact or typed)[0]
 
 
@@ -74,7 +74,7 @@ def _intervals(r: Ratio, classes: NDArray[Any]) -> list[tuple[float, float]]:
     if not isinstance(r, Mapping) and len(classes) > 2:
         raise SettingError("r", f"must be “auto” or give each class its share: {quoted(classes)}.")
     named = r.items() if isinstance(r, Mapping) else [(classes[1], r)]
-    given = {_position(name, classes): _interval(share, name) for name, share in named}
+    given = {position_of(name, classes, "r"): _interval(share, name) for name, share in named}
     missing = [k for k in range(len(classes)) if k not in given]
     if len(missing) > 1:
         raise SettingError(

@@ -1,7 +1,7 @@
 """What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
 
 from abc import abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
@@ -12,14 +12,21 @@ from sklearn.utils import check_random_state
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
-from interplay.engines.core.settings import FINITE, POSITIVE, RANDOM_STATE, Rule, one_of, require, whole
+from interplay.engines.core.settings import FINITE, NONE, POSITIVE, RANDOM_STATE, Rule, one_of, require, whole
 from interplay.engines.svm.classifier import StreamingClassifier, decide
 from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balances
 from interplay.engines.svm.s3vm.history import History
 from interplay.engines.svm.s3vm.labelling import assign, select
+from interplay.engines.svm.s3vm.probabilities import (
+    USUAL_SLOPE,
+    ClassWeight,
+    fit_slope,
+    log_weights,
+    probabilities,
+)
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate, one_against_rest
 from interplay.engines.svm.s3vm.recognition import find_rows, row_keys
-from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge
+from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge, shifted
 from interplay.engines.svm.solvers.gram import GramSolver
 from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel, spread_out
 from interplay.engines.svm.solvers.large_tables import FeatureSolver
@@ -31,6 +38,10 @@ ANNEALING = (0.1, 0.25, 0.5, 1.0)
 def _rises_to_one(annealing: Any) -> bool:
     shares = list(annealing) if np.iterable(annealing) else []
     return all(map(POSITIVE.accepts, shares)) and shares[-1:] == [1] and shares == sorted(set(shares))
+
+
+def _are_weights(weights: Any) -> bool:
+    return isinstance(weights, Mapping) and all(map(POSITIVE.accepts, weights.values()))
 
 
 def sample_rows(codes: Ints, size: int, random_state: Any = 0) -> Ints:
@@ -65,6 +76,9 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         The final C*/C. With 0 this is the supervised SVM.
     C : float or "cv"
         "cv" picks from 1, 2, …, 32 by three-fold cross-validation on the labelled rows.
+    class_weight : "balanced" or {class: weight}
+        What it costs to miss a row of each class. It multiplies the odds of the class, and so moves the
+        boundary. "balanced" weighs a class by the inverse of its number of labels.
     kernel : "auto", "rbf" or "linear"
         "auto" is "rbf", except on wide sparse data of more than `max_gram_rows` rows.
     gamma : "auto", "1/d" or float
@@ -96,6 +110,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     _: KW_ONLY
     unlabeled_weight: float = 1.0
     C: float | str = 4.0
+    class_weight: ClassWeight = None
     kernel: str = "auto"
     gamma: float | str = "auto"
     width: float = 1.0
@@ -106,9 +121,11 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     random_state: Any = 0
 
     drawn_by = "s3vm"
+    _slope = USUAL_SLOPE  # until a fit sets it, which those of version 0.2 did not
     rules = {
         "unlabeled_weight": Rule("a finite number from 0 up", lambda x: FINITE.accepts(x) and x >= 0),
         "C": POSITIVE | one_of("cv"),
+        "class_weight": NONE | one_of("balanced") | Rule("{class: a weight above 0}", _are_weights),
         "kernel": one_of("auto", "rbf", "linear"),
         "gamma": POSITIVE | one_of("auto", "1/d"),
         "width": POSITIVE,
@@ -143,7 +160,8 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     def _steps(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
         table, classes, codes, marks = self._check(X, y, self.unlabeled)
         r = self.r if len(classes) == 2 or (codes == UNLABELED).any() else "auto"
-        shares = balances(r, classes, np.bincount(codes[codes != UNLABELED]))
+        n_labels = np.bincount(codes[codes != UNLABELED])
+        shares, tilt = balances(r, classes, n_labels), log_weights(self.class_weight, classes, n_labels)
         rows = sample_rows(codes, self.max_gram_rows, self.random_state)
         reach = len(rows) / len(codes)
         kernel = fit_kernel(table, self.kernel, self.gamma, self.width, self.scale)
@@ -155,6 +173,14 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
             yield snapshot
         values = snapshot.values
+        labeled = np.flatnonzero(codes[rows] != UNLABELED)[:300]
+        near = solver.gram.diagonal()[labeled, None] + solver.gram.diagonal() - 2 * solver.gram[labeled]
+        near[np.arange(len(labeled)), labeled] = np.inf
+        if not self.unlabeled_weight:
+            near = near[:, codes[rows] != UNLABELED]
+        coef = np.column_stack([iterate.solution.coef[labeled] for iterate in snapshot.iterates])
+        held_out = values[labeled] - coef * near.min(axis=1, keepdims=True) / 2
+        self._slope = fit_slope(held_out[:, 0] if len(problems) == 1 else held_out, codes[rows][labeled])
         if reach < 1:
             values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
             features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
@@ -168,6 +194,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
                 for snapshot in merge(problems, map(self._solve_all, problems, values.T), halfway, 1.0):
                     yield snapshot
                 values = snapshot.values
+        snapshot, values = shifted(snapshot, tilt / self._slope), values + tilt / self._slope
         self.classes_, self._marks, self._model = classes, marks, snapshot.model.compact()
         self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
@@ -202,6 +229,10 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     def decision_function(self, X: ArrayLike) -> Floats:
         rows = self._validated(X)
         return self._model(rows)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """A column for each of `classes_`. The likeliest class is that of `predict`."""
+        return probabilities(self.decision_function(X), self._slope)
 
     def rows_to_label(self, X: ArrayLike, n_rows: int = 10) -> Ints:
         """Positions in X, as `iloc` takes them, of the unlabelled rows most worth labelling, best first.

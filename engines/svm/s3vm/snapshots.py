@@ -68,6 +68,15 @@ def merge(
         before = iterates
 
 
+def shifted(snapshot: S3VMSnapshot, shifts: Floats) -> S3VMSnapshot:
+    """With a constant added to each decision function."""
+    iterates = tuple(
+        state._replace(solution=replace(svm := state.solution, bias=svm.bias + by, values=svm.values + by))
+        for state, by in zip(snapshot.iterates, shifts, strict=True)
+    )
+    return replace(snapshot, iterates=iterates)
+
+
 def conclude(last: S3VMSnapshot, codes: Ints) -> S3VMSnapshot:
     """The final snapshot: the last decision functions, with the classes that the rows were given."""
     iterates = tuple(
