@@ -15,13 +15,19 @@ from interplay.dashboard.display import display_chart
 
 LABELS = TEXT | {"text_font": value(FONT)}
 """The style of `hv.Labels`."""
-TRUE_SHAPE = {"data_aspect": 1, "frame_height": 340}
+TRUE_SHAPE = {"data_aspect": 1}
 """Options of a chart in which a circle is round. In a card, its first layer sets the view."""
+BARE: dict[str, Any] = {"xaxis": None, "yaxis": None, "show_grid": False, "show_legend": False}
 
 _LOOK = {"show_grid": True, "active_tools": ["pan"], "framewise": True}
 _FILL = {"sizing_mode": "stretch_both", "margin": 0}
 _SIZE = {"width": 620, "height": 360}
-_IN_A_CARD = {"default_tools": [], "active_tools": [], "toolbar": None, "legend_position": "top_right"}
+_IN_A_CARD: dict[str, Any] = {
+    "default_tools": [],
+    "active_tools": [],
+    "toolbar": None,
+    "legend_position": "top_right",
+}
 _SHARE_OF_TIME = 0.5  # of the server's, for the side charts of all sessions together
 _LEAST_INTERVAL, _LATE = 0.3, 1.0  # seconds
 
@@ -49,7 +55,8 @@ def _dress(plot: Any, _layer: hv.Element) -> None:
         figure.output_backend = "canvas"  # WebGL is slow to start, and draws no faster at our sizes
         figure.grid.visible = plot.show_grid  # the theme would colour a grid that HoloViews left blank
         figure.title.update(text_font_style="normal", **TEXT)
-        figure.legend and figure.legend.update(**LEGEND)
+        for legend in figure.legend:
+            legend.update(**LEGEND)
     for item in (item for legend in figure.legend for item in legend.items):
         item.visible = any(len(column) for r in item.renderers for column in r.data_source.data.values())
 
@@ -58,6 +65,7 @@ class Chart(pn.viewable.Viewer):
     """A tab that shows `function(*arguments)`, an `overlay` with the same layers whatever the arguments.
 
     HoloViews takes 60 ms to update a chart, so `show` only notes the arguments and `catch_up` draws.
+    `on_figure` gets each new Bokeh figure, to listen to its events.
     """
 
     _free_from: ClassVar[float] = 0.0
@@ -65,13 +73,11 @@ class Chart(pn.viewable.Viewer):
     def __init__(
         self,
         function: Callable[..., hv.Overlay],
-        on_tap: Callable[[float, float], None] | None = None,
         on_figure: Callable[[Any], None] = lambda _figure: None,
         **options: Any,
     ) -> None:
         super().__init__()
-        self._on_figure = on_figure
-        self._function, self._on_tap, self._options = function, on_tap, _IN_A_CARD | options
+        self._function, self._on_figure, self._options = function, on_figure, _IN_A_CARD | options
         self._arguments: tuple[Any, ...] = ()
         self.is_stale = False
         self._turn: float | None = None
@@ -127,8 +133,6 @@ class Chart(pn.viewable.Viewer):
         for legend in [each for each in figure.center if isinstance(each, Legend)]:
             figure.center.remove(legend)
             figure.add_layout(legend.clone(orientation="horizontal"), "above")
-        if on_tap := self._on_tap:
-            figure.on_event("tap", lambda tap: on_tap(tap.x, tap.y))
         self._on_figure(figure)
         lighten(figure)
 

@@ -56,6 +56,11 @@ def test_a_chart_has_axes_and_a_legend_and_makes_room_for_an_overlay(function, a
     assert not caplog.text
 
 
+def test_a_chart_of_true_shape_keeps_it_at_any_size(arguments):
+    figure = hv.render(packing_chart(arguments[packing_chart]).opts(frame_width=500))
+    assert figure.frame_width == figure.frame_height == 500
+
+
 def test_charts_side_by_side_keep_their_own_scales(arguments):
     charts = [function(arguments[function]) for function in (trials_chart, gallery_chart, ranking_chart)]
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from bokeh.events import Tap
+
 from interplay.dashboard.components.chart import Chart
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
@@ -22,7 +24,8 @@ class ClusterView(View):
     def __init__(self, app: ClusterSettings) -> None:
         self._app = app
         self._scene: Scene | None = None
-        self._trace, self._map = Chart(trace_chart), Chart(map_chart, self._on_tap)
+        self._trace = Chart(trace_chart)
+        self._map = Chart(map_chart, lambda figure: figure.on_event(Tap, self._on_tap))
         self._isomers = TextTable(self._on_isomer, columns=["Energy", "Above best", "Family"])
         self._savings = TextTable()
         self._fingerprint = TextTable(columns=["Feature", "Whole", "Core"])
@@ -92,9 +95,11 @@ class ClusterView(View):
         if self._scene:
             self._app.pick(self._scene.isomers[row] if row else None)
 
-    def _on_tap(self, x: float, y: float) -> None:
-        scene = self._scene
-        if scene is None or (place := map_place(scene.sample or as_sample(scene.isomers), x, y)) is None:
+    def _on_tap(self, tap: Tap) -> None:
+        if (scene := self._scene) is None:
+            return
+        place = map_place(scene.sample or as_sample(scene.isomers), tap.x, tap.y)
+        if place is None:
             self._app.pick(None)
         elif scene.sample:
             energy, positions = scene.sample.values[place, CONCENTRATED], scene.sample.points[place]

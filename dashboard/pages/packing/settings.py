@@ -4,9 +4,7 @@ import param
 
 from interplay.dashboard.pages.packing.scene import Scene, packing_of, with_tolerance
 from interplay.dashboard.pages.search import SearchApp
-from interplay.engines.geometry import (
-    Packing,
-)
+from interplay.engines.geometry import Packing
 from interplay.engines.geometry.packing.contacts import CONTACT_TOLERANCE
 
 MAX_DISCS_ON_PAGE = 2000

@@ -1,6 +1,8 @@
 """The packing page's figures, and its words."""
 
-from interplay.dashboard.components.chart import Chart
+from bokeh.events import Tap
+
+from interplay.dashboard.components.chart import BARE, Chart
 from interplay.dashboard.components.packing_svg import CLASS_COLORS
 from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Key, Reading, View
@@ -22,7 +24,7 @@ class PackingView(View):
         self._app = app
         self._discs = Picture(self._on_drop)
         self._trials = Chart(trials_chart)
-        self._gallery = Chart(gallery_chart, self._on_tap, xaxis=None, yaxis=None, show_legend=False)
+        self._gallery = Chart(gallery_chart, lambda figure: figure.on_event(Tap, self._on_tap), **BARE)
         self._fingerprint = TextTable(columns=["Feature", "Value"])
         self._scene: Scene | None = None
         self._optima: tuple[Packing, ...] = ()
@@ -73,5 +75,5 @@ class PackingView(View):
         if self._scene:
             self._app.drop(self._scene, disc, position)
 
-    def _on_tap(self, x: float, y: float) -> None:
-        self._app.pick(gallery_place(self._optima, x, y))
+    def _on_tap(self, tap: Tap) -> None:
+        self._app.pick(gallery_place(self._optima, tap.x, tap.y))

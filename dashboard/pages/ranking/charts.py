@@ -1,7 +1,6 @@
 """The charts of a ranking."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import holoviews as hv
 import numpy as np
@@ -48,16 +47,19 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
     `names` are the rankers to draw, which need not have a curve yet.
     """
     bands = {name: curves.band(name) for name in curves.errors} if curves else {}
-    names, lines, outlines, guide, caption, align = names or [*bands], [], [], [], [], "left"
-    labels = short_names(map(str, names), LONGEST_NAME).values()
-    for name, label, colour, dash in zip(names, labels, cycle(SERIES), cycle(_DASHES)):
-        mean, error = bands.get(name, np.empty((2, 0)))
-        x, (width, alpha) = np.arange(1.0, len(mean) + 1), (1.6, 0.1) if lines else (3, 0.25)
-        lines.append(hv.Curve((x, mean), label=label).opts(color=colour, line_width=width, line_dash=dash))
-        outline = {"x": np.r_[x, x[::-1]], "y": np.r_[mean - error, (mean + error)[::-1]]}
-        outlines += [outline | {"colour": colour, "alpha": alpha}] if name in bands else []
+    names = names or list(bands)
+    lines, outlines = [], []
+    for place, label in enumerate(short_names(map(str, names), LONGEST_NAME).values()):
+        mean, error = bands.get(names[place], np.empty((2, 0)))
+        x, colour = np.arange(1.0, len(mean) + 1), SERIES[place % len(SERIES)]
+        style = {"line_width": 1.6 if place else 3, "line_dash": _DASHES[place % len(_DASHES)]}
+        lines.append(hv.Curve((x, mean), label=label).opts(color=colour, **style))
+        if len(mean):
+            outline = {"x": np.r_[x, x[::-1]], "y": np.r_[mean - error, (mean + error)[::-1]]}
+            outlines.append(outline | {"colour": colour, "alpha": 0.1 if place else 0.25})
+    guide, caption, align = [], [], "left"
     if curves and bands:
-        count, top = curves.suggested_count, 1.12 * max(outline["y"].max() for outline in outlines)
+        count, top = curves.suggested_count, 1.12 * max(max(mean + error) for mean, error in bands.values())
         guide, caption = [(count, 0), (count, top)], [(count, top, f" suggested: {count} ")]
         align = "right" if count > max(1, 0.6 * len(lines[0])) else "left"
     layers = [

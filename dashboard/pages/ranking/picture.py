@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
+from bokeh.events import Tap
 from bokeh.models import FactorRange, HoverTool, Range1d
 
 from interplay.dashboard.components.figures import GREEN, GREY, empty_source, make_figure
@@ -27,19 +28,22 @@ class Picture:
             "--bk-major-label-text-font-size": "var(--plain-type)",
             "--bk-major-label-text-color": "var(--ink)",
         }
-        self._rows: dict[int, str] = {}  # from the bottom, as Bokeh counts them
-        plot.on_event("tap", lambda tap: tap.y // 1 in self._rows and on_pick(self._rows[tap.y // 1]))
+        self._on_pick, self._names = on_pick, list[str]()
+        plot.on_event(Tap, self._on_tap)
+
+    def _on_tap(self, tap: Tap) -> None:
+        if 0 <= tap.y < len(self._names):  # in rows from the bottom
+            self._on_pick(self._names[-1 - int(tap.y)])
 
     def show(self, best: pd.DataFrame, colours: Sequence[str], true: Collection[str], picked: str) -> None:
         names, y = best["feature"].tolist(), len(best) - 0.5 - np.arange(len(best))
         columns = {name: best[name].to_numpy() for name in ("score", "low", "high")}
         self._bars.data = columns | {"y": y, "feature": names, "colour": colours}
-        end = (
-            np.ceil(4 * 1.08 * max(best["high"].max(), 1e-9)) / 4
-        )  # quarters stand still while the bars grow
+        # A scale in quarters stands still while the bars grow.
+        end = np.ceil(4 * 1.08 * max(columns["high"].max(), 1e-9)) / 4
         is_true = np.isin(names, list(true))
         self._true.data = {"x": columns["high"][is_true] + 0.028 * end, "y": y[is_true]}
         self._picked.data = {"y": y[np.equal(names, picked)]}
-        self._rows = dict(enumerate(reversed(names)))
+        self._names = names
         self.figure.x_range.update(start=min(0, 1.05 * best["score"].min()), end=end)
         self.figure.y_range.factors = [*short_names(names, LONGEST_NAME).values()][::-1]

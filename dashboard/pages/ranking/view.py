@@ -1,5 +1,6 @@
 """The ranking page's figures, and its words."""
 
+import numpy as np
 import pandas as pd
 
 from interplay.dashboard.components.chart import Chart
@@ -50,11 +51,8 @@ class RankingView(View):
     def __init__(self, app: RankingSettings) -> None:
         self._app = app
         self._bars = Picture(lambda feature: setattr(app, "feature", feature))
-        self._curves, self._fit, self._step = (
-            Chart(curves_chart, legend_cols=3),
-            Chart(fit_chart),
-            Chart(step_chart),
-        )
+        self._curves = Chart(curves_chart, legend_cols=3)
+        self._fit, self._step = Chart(fit_chart), Chart(step_chart)
         self._table = TextTable(stylesheets=[_WRAPPED])
         self._model = TextTable()
         self._shown: tuple[object, ...] = ()
@@ -82,11 +80,12 @@ class RankingView(View):
     def _show_ranking(self, scene: Scene) -> None:
         data, standings = scene.dataset, self._standings
         picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
-        best, final = standings.head(MAX_BARS), [data.names[feature] for feature in scene.votes.ranked]
-        is_first, keys = (
-            (best["selected"], _FINAL_KEYS) if scene.model else (best["feature"].isin(final), _LIVE_KEYS)
-        )
-        colours = [keys[not first].colour for first in is_first]
+        best = standings.head(MAX_BARS)
+        if scene.model:
+            colours = np.where(best["selected"], *SELECTION.values()).tolist()
+        else:
+            final = {data.names[feature] for feature in scene.votes.ranked}
+            colours = [BLUE if name in final else ORANGE for name in best["feature"]]
         self._bars.show(best, colours, data.names[: data.n_true], picked if scene.model else "")
         self.picture.xaxis.axis_label = _SCORE_LABEL if self._app.knock_out else "Votes a pair"
         self._show_reasons(scene, picked)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from interplay.dashboard.components.chart import Chart
+from interplay.dashboard.components.chart import BARE, Chart
 from interplay.dashboard.components.contours import Grid
 from interplay.dashboard.components.marks import Canvas, keys
 from interplay.dashboard.components.pointer import follow_pointer
@@ -16,7 +16,6 @@ from interplay.dashboard.pages.svm.frames import Frame
 from interplay.dashboard.pages.svm.reports import report
 from interplay.dashboard.pages.svm.settings import SVMSettings
 
-_BARE: dict[str, Any] = {"show_legend": False, "show_grid": False, "xaxis": None, "yaxis": None}
 _HALF_SIZE = (3.0, 2.5)
 _ROOM = 1.05  # less than a drag leaves to the edge, or dragging there would widen the picture
 
@@ -25,7 +24,7 @@ class SVMView(View):
     def __init__(self, settings: SVMSettings) -> None:
         self._settings, self._canvas = settings, Canvas("x₁", "x₂")
         self._values = Chart(values_chart)
-        self._nearest = Chart(kkt_chart, on_figure=self._follow_probe, **_BARE)
+        self._nearest = Chart(kkt_chart, on_figure=self._follow_probe, **BARE)
         self._conditions, self._steps, self._solution = TextTable(), TextTable(), TextTable()
         self.picture = self._canvas.figure
         self.panels = [
