@@ -86,7 +86,8 @@ class TableEncoder:
             return spread(parts, len(frame)), names
         # A file of sparse rows does not mention the columns that are zero throughout.
         is_given = pd.Index(self.sparse_columns_).isin(frame.columns)
-        given = frame[_match(frame, np.array(self.sparse_columns_, object)[is_given | ~is_given.any()])]
+        found = _match(frame, np.array(self.sparse_columns_, object)[is_given | ~is_given.any()])
+        given = frame if found == list(frame.columns) else frame[found]  # sparse columns are slow to pick
         matrix = sparse.coo_matrix(
             given.sparse.to_coo() if _is_sparse(given).all() else given.to_numpy(float)
         )

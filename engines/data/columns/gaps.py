@@ -12,20 +12,17 @@ CODES = frozenset([*_CODES, *(-code for code in _CODES), -9, -999.25, -32767, -3
 NOWHERE = -math.inf, math.inf
 
 
-@np.errstate(over="ignore")
-def far_outside(values: Floats) -> tuple[float, float]:
-    """Below and above what bounds one of the usual codes means a gap in a column of these values.
+def far_outside(ordered: Floats) -> tuple[float, float]:
+    """Below and above what bounds one of the usual codes means a gap among these sorted values.
 
-    A negative code must lie two standard deviations below the others, or be the only kind of negative value.
-    Prices and counts do end in nines, so a positive one must lie five times their range above them.
+    A negative code must lie below the others by the span of their middle two thirds, unless none of them is
+    negative. Prices and counts do end in nines, so a positive one must lie five times their range above.
     """
-    others = values[~np.isnan(values)]
-    if len(others) and not CODES.isdisjoint((others.min(), others.max())):
-        others = others[~np.isin(others, [*CODES])]
-    if len(others) < 5 or not (span := float(others.max()) - float(others.min())):
+    others = ordered if CODES.isdisjoint(ordered[[0, -1]].tolist()) else ordered[~np.isin(ordered, [*CODES])]
+    if len(others) < 5 or others[0] == others[-1]:
         return NOWHERE
-    below = 0 if others.min() >= 0 else others.min() - 2 * others.std()
-    return float(below), max(float(others.max()) + 5 * span, 0)
+    low, middle_low, middle_high, high = others[[0, len(others) // 6, -1 - len(others) // 6, -1]].tolist()
+    return 0 if low >= 0 else low - (middle_high - middle_low), max(high + 5 * (high - low), 0)
 
 
 def is_missing_code(values: Floats, bounds: tuple[float, float]) -> Bools:

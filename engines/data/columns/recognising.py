@@ -1,7 +1,7 @@
 """What kind a column is: numbers, categories, dates, or nothing that a learner can use."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ from interplay.engines.data.values.text import as_arrow_text, as_text
 from interplay.engines.data.values.words import merge_spellings
 
 _FEW = 20
-_MEDIAN_ROWS = 20_000
 _FILLED = "Missing cells became the column's median"
 
 
@@ -84,15 +83,10 @@ def _needs_no_thought(name: Hashable, values: Floats) -> bool:
     return high - low < len(values) - 1 or bool((values[:_FEW] % 1).any())
 
 
-def _number_kind(
-    name: Hashable, known: Floats, table: MarkedTable, loose: Numbers | None = None
-) -> NumberColumn:
-    """Of numbers without gaps."""
-    sample = known[:: 1 + len(known) // _MEDIAN_ROWS]
-    bounds = far_outside(known) if table.guesses_codes else NOWHERE
-    return NumberColumn(
-        name, float(np.median(sample)), bounds, *((loose.unit, table.decimal) if loose else ())
-    )
+def _number_kind(name: Hashable, known: Floats, table: MarkedTable) -> NumberColumn:
+    ordered, n = np.sort(known), len(known)  # several times quicker than np.median
+    median = float(ordered[(n - 1) // 2]) / 2 + float(ordered[n // 2]) / 2
+    return NumberColumn(name, median, far_outside(ordered) if table.guesses_codes else NOWHERE)
 
 
 def _numbers(column: pd.Series, table: MarkedTable, loose: Numbers | None) -> Finding:
@@ -102,13 +96,14 @@ def _numbers(column: pd.Series, table: MarkedTable, loose: Numbers | None) -> Fi
         notes.append(f"Bounds such as {quoted(bounds[:1])} were read as their number")
     if len(unread := column[np.isnan(values)].dropna()):
         notes.append(f"Cells that hold no finite number, such as {quoted(unread[:1])}, count as missing")
-    is_code = is_missing_code(values, far_outside(values) if table.guesses_codes else NOWHERE)
+    if np.isnan(values).all():
+        return _left_out("empty")
+    is_code = is_missing_code(values, _number_kind(column.name, values[~np.isnan(values)], table).code_bounds)
     for code in np.unique(values[is_code]):
         notes.append(f"The code {code:.12g} lies far from the other values, and counts as missing")
     values[is_code] = np.nan
-    if not len(known := values[~np.isnan(values)]):
-        return _left_out("empty")
-    return Finding(_number_kind(column.name, known, table, loose), values, notes)
+    kind = _number_kind(column.name, values[~np.isnan(values)], table)
+    return Finding(replace(kind, unit=loose.unit, decimal=table.decimal) if loose else kind, values, notes)
 
 
 def _dates(column: pd.Series) -> Finding:
