@@ -1,7 +1,9 @@
 """HoloViews charts in our look, and one that follows a run on a page."""
 
 import time
+import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import holoviews as hv
@@ -116,7 +118,8 @@ class Chart(pn.viewable.Viewer):
         chart = self._function(*data)
         if "data_aspect" in chart.values()[-1].opts.get("plot").kwargs:  # Bokeh keeps a shape in any box
             chart.opts(data_aspect=None, apply_ranges=False)
-        return chart.opts(hooks=[self._fill_card], **self._options)
+        # HoloViews keeps options while their chart lives: a strong reference would keep the whole session.
+        return chart.opts(hooks=[partial(Chart._fill_card, weakref.proxy(self))], **self._options)
 
     def _fill_card(self, plot: Any, _chart: hv.Overlay) -> None:
         figure = plot.state

@@ -1,6 +1,8 @@
 """Public charts are HoloViews objects, and a page's side charts are the same functions."""
 
+import gc
 import time
+import weakref
 
 import holoviews as hv
 import numpy as np
@@ -108,3 +110,14 @@ def test_a_side_chart_draws_only_the_latest_news_and_only_when_asked():
         while chart.is_stale:
             time.sleep(catch_up([chart, "a tab that is no chart"]))
     assert drawn == [3, 5]
+
+
+def test_a_side_chart_is_freed_with_its_page():
+    page = pn.Column(chart := Chart(step_chart))
+    page.get_root()
+    chart.show(5)
+    chart.draw()
+    page.clear()
+    chart = weakref.ref(chart)
+    gc.collect()
+    assert chart() is None
