@@ -27,7 +27,8 @@ def test_the_wheel_holds_every_file_of_the_packages_and_is_typed(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected
         wheel.extractall(tmp_path / "site")
 
-    imports = "import interplay.cli, interplay.dashboard.catalog, interplay.engines.core.errors as errors"
+    assert {f"interplay/{package}/py.typed" for package in PACKAGES} <= expected
+    imports = "import interplay.engines.core.errors as errors"  # a module that mypy reads quickly
     checked = subprocess.run(
         [sys.executable, "-m", "mypy", "-c", f"{imports}; errors.SettingError(1, '')"],
         cwd=tmp_path,

@@ -10,8 +10,8 @@ from interplay.engines.geometry import iter_find_cluster, iter_pack_circles
 from interplay.engines.ranking import COBAS
 from interplay.engines.svm import LagrangeanS3VM
 
-WORKERS = {"jobs": "n_jobs", "spark": "spark"}
-SEARCH = WORKERS | {"seed": "seed", "seconds": "max_seconds", "searches": "max_local_searches"}
+WORKERS = {name: name for name in ("n_jobs", "spark")}
+SEARCH = WORKERS | {name: name for name in ("seed", "max_seconds", "max_local_searches")}
 
 
 @pytest.mark.parametrize(
