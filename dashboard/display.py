@@ -1,5 +1,6 @@
 """Showing apps and results in a notebook cell."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -19,14 +20,17 @@ if (window._bokeh_is_initializing === undefined) {
 """
 
 
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 @cache
 def prepare_notebook() -> None:
     """Put Panel's scripts in the cell's output, so that a notebook needs no network."""
-    from IPython.display import Javascript, display
-
-    display(Javascript(_FORGET_BOKEH))
-    pn.extension(inline=True)
-    before_cell_reruns(prepare_notebook.cache_clear)  # which wipes them from the saved notebook
+    if shell := _shell():
+        shell.display_pub.publish({"application/javascript": _FORGET_BOKEH})
+        pn.extension(inline=True)
+        before_cell_reruns(prepare_notebook.cache_clear)  # which wipes them from the saved notebook
 
 
 # Once Panel is imported, Bokeh's `output_notebook` asks for a script that no notebook has, and draws nothing.
@@ -35,9 +39,7 @@ install_notebook_hook("jupyter", lambda *_options: prepare_notebook(), show_doc,
 
 def before_cell_reruns(callback: Callable[[], None]) -> None:
     """Call once, when the cell that is running now is run again."""
-    from IPython.core.getipython import get_ipython
-
-    shell: Any = get_ipython()
+    shell = _shell()
     cell_id = getattr(shell, "parent_header", {}).get("metadata", {}).get("cellId")
 
     def check(cell: Any) -> None:

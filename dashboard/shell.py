@@ -8,12 +8,11 @@ from panel.io.resources import get_dist_path
 
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.catalog import PAGES
-from interplay.dashboard.live import settings
+from interplay.dashboard.live.address import keep_address, open_link
 from interplay.dashboard.live.base import LiveApp
-from interplay.dashboard.live.instrument import Instrument
+from interplay.dashboard.live.instrument import FILL, Instrument
 from interplay.dashboard.server import configure_process
 from interplay.dashboard.warm_up import start_warm_up, take_app
-from interplay.engines.core.errors import InputError
 
 _FIRST_SNAPSHOT_SECONDS = 0.1
 _VERSION = crc32(read_assets("page.css", "page.js").encode())  # browsers keep them until it changes
@@ -30,33 +29,30 @@ def serve(content: pn.viewable.Viewable | None, key: str = "") -> None:
     document.template_variables["dist_url"] = get_dist_path(cdn=False)
     document.title = f"{PAGES[key].name} · Interplay" if key in PAGES else "Interplay"
     if content is not None:
-        content.server_doc(document, location=False)
+        content.server_doc(document, location=True)
 
 
-def _argument(name: str) -> str:
-    return pn.state.session_args.get(name, [b""])[-1].decode(errors="replace")
+def _arguments() -> dict[str, str]:
+    return {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
 
 
 def open_from_address(app_class: type[LiveApp]) -> Instrument:
     """Start the run that the address describes. Its first picture goes out with the page."""
     app = take_app(app_class)
-    presenter = app.presenter
-    presenter.pacer.attach()
-    given = [name for name in app.setting_names() if name in pn.state.session_args]
-    try:
-        settings.assign(app, {name: _argument(name) for name in given})
-    except InputError as error:
-        presenter.refusal = f"This link has a setting that the page cannot take. {error}"
+    presenter, arguments = app.presenter, _arguments()
+    presenter.pacer.attach(app.player.stop)
+    open_link(app, arguments)
+    keep_address(app, arguments.get("page", ""))
     app.player.step()  # and no further until the page has loaded, which a run would slow down
     pn.state.onload(app.player.play)
     assert app.player.run is not None
     app.player.run.wait(_FIRST_SNAPSHOT_SECONDS)
-    presenter.instrument.session_id = pn.state.curdoc.session_context.id
+    presenter.whole.param.update(FILL, session_id=pn.state.curdoc.session_context.id)
     presenter.paint()
-    return presenter.instrument
+    return presenter.whole
 
 
 def serve_address() -> None:
-    key = _argument("page")
+    key = _arguments().get("page", "")
     serve(open_from_address(PAGES[key].load()) if key in PAGES else None, key)
     start_warm_up()

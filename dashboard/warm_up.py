@@ -18,7 +18,7 @@ def _stock(app_class: type[LiveApp]) -> None:
     with _stocking:  # when a class arrives, many ask at once
         if app_class not in _spares:
             app = app_class()
-            _ = app.presenter
+            _ = app.presenter.whole
             _spares[app_class] = app
 
 

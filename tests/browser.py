@@ -69,9 +69,9 @@ def chromium():
 class Visitor:
     """One tab. `problems` collects console errors and requests to other hosts, which are refused."""
 
-    def __init__(self, browser, address, width=1366, height=768):
+    def __init__(self, browser, address, width=1366, height=768, **device):
         self.address = address
-        self.page = browser.new_page(viewport={"width": width, "height": height})
+        self.page = browser.new_page(viewport={"width": width, "height": height}, **device)
         self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.problems = []
         self.page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
@@ -114,6 +114,7 @@ class Visitor:
 
     def tab(self, title):
         self.page.get_by_role("tab", name=title, exact=True).click()
+        expect(self.page.get_by_role("tab", name=title, exact=True, selected=True)).to_be_visible()
         expect(self.frame).to_have_attribute("data-answered", "true")
         return self
 

@@ -14,6 +14,7 @@ from panel.custom import JSComponent
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.table_review import TableReview
 from interplay.dashboard.components.upload import Upload
+from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.run import describe
 from interplay.engines.data.columns.preparing import PreparedTable, Task, find_column
 from interplay.engines.data.limits import MAX_UPLOAD_BYTES, abandoned
@@ -25,24 +26,22 @@ class TableDialog(JSComponent):
 
     card = param.Dict({})
     summary = param.String(doc="Of the table in use.")
+    n_files = param.Integer(doc="The dialog opens for each.")
 
     _esm = read_assets("dom.js", "controls.js", "table_dialog.js")
     _stylesheets = [read_assets("theme.css", "controls.css", "table_dialog.css")]
 
-    def __init__(
-        self, task: Task, accept: Callable[[Table, PreparedTable], None], refuse: Callable[[str], None]
-    ) -> None:
+    def __init__(self, task: Task, accept: Callable[[Table, PreparedTable], None], app: LiveApp) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
-        self._task, self._accept, self._refuse = task, accept, refuse
+        self._task, self._accept, self._app = task, accept, app
         self._review: TableReview | None = None
         self._in_use: TableReview | None = None
         self._turn, self._tab_closed = asyncio.Lock(), Event()
-        if pn.state.curdoc and pn.state.curdoc.session_context:
-            pn.state.on_session_destroyed(lambda _context: self._tab_closed.set())
+        self.on_msg(lambda event: self.receive(event.data))
 
     def upload_button(self) -> Upload:
         hint = f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB"
-        return Upload(self._open, self._refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint)
+        return Upload(self._open, self._app.refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint)
 
     def load(self, frame: pd.DataFrame, target: Hashable | None = None) -> None:
         """Accept a frame without asking, as a notebook does. The user can still change its columns."""
@@ -52,12 +51,14 @@ class TableDialog(JSComponent):
         self._use(self._review)
 
     def _open(self, content: bytes, filename: str) -> None:
+        if pn.state.curdoc and pn.state.curdoc.session_context:  # a dialog is often built before its session
+            pn.state.on_session_destroyed(lambda _context: self._tab_closed.set())
         self._review = TableReview(self._task, filename, content)
         self.card = {"name": filename, "shape": "Reading…"}
-        self._send_msg("open")
+        self.n_files += 1
         self._work(self._review, self._review.read)
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         if (review := self._review) is None:
             return
         match message:
@@ -69,9 +70,9 @@ class TableDialog(JSComponent):
                 try:
                     self._use(review)
                 except Exception as error:
-                    self._refuse(describe(error))
-            case {"type": "cancel"} if review is not self._in_use:
-                self._review = self._in_use
+                    self._app.refuse(describe(error))
+            case {"type": "cancel"}:
+                self._review = self._in_use and self._in_use.copy()
                 self.card = self._in_use.card() if self._in_use else {}
 
     def _work(self, review: TableReview, action: Callable[[], None]) -> None:
@@ -93,7 +94,7 @@ class TableDialog(JSComponent):
     def _use(self, review: TableReview) -> None:
         if review.table is not None and review.prepared is not None:
             self._accept(review.table, review.prepared)
-            self._in_use = review
+            self._in_use, self._app.upload = review.copy(), review.filename
             n_rows, n_features = review.prepared.features.shape
             self.summary = (
                 f"{review.filename}: {n_rows:,} rows, {n_features:,} feature{'s' * (n_features > 1)}"

@@ -1,6 +1,7 @@
 """A table under review: how to read it, which columns to use, and what comes of that."""
 
 from collections.abc import Hashable
+from copy import deepcopy
 from typing import Any
 
 import pandas as pd
@@ -50,6 +51,10 @@ class TableReview(param.Parameterized):
         self.prepared: PreparedTable | None = None
         self._ignored: set[Hashable] = set()
         self._kept: set[Hashable] = set()
+
+    def copy(self) -> "TableReview":
+        """With choices of its own, and the same tables."""
+        return deepcopy(self, {id(shared): shared for shared in (self.table, self.prepared)})
 
     def read(self) -> None:
         self.table = self.prepared = None

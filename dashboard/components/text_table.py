@@ -1,29 +1,57 @@
 """A small table whose cells are always plain text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import pandas as pd
+import panel as pn
 import param
-from panel.custom import JSComponent
+from panel.custom import Child, JSComponent
 
 from interplay.dashboard.assets import read_assets
 
+_STYLE = read_assets("theme.css", "table.css")
 
-class TextTable(JSComponent):
+
+class Rows(JSComponent):
+    """Puts a note above Panel's table, and lets the mouse or the keyboard choose a row."""
+
+    grid = Child()
+    note = param.String()
+    prompt = param.String()
+    selected = param.Integer(-1)
+    clickable = param.Boolean()
+
+    _esm = read_assets("dom.js", "table.js")
+    _stylesheets = [_STYLE]
+
+
+class TextTable(pn.viewable.Viewer):
+    """A change appears at the next `draw`, which a page calls only while the table is on show."""
+
     columns = param.List(item_type=str)
     rows = param.List(doc="A list of strings for each row.")
     note = param.String(doc="A sentence above the table; with no columns, the component is just this text.")
     prompt = param.String(doc="Follows the note, but not in a replay.")
     selected = param.Integer(-1, doc="The row to highlight.")
-    clickable = param.Boolean()
 
-    _esm = read_assets("dom.js", "table.js")
-    _stylesheets = [read_assets("theme.css", "table.css")]
+    def __init__(
+        self, on_click: Callable[[int], None] | None = None, stylesheets: Sequence[str] = (), **params: Any
+    ) -> None:
+        super().__init__(**params)
+        look = {"stylesheets": [_STYLE, *stylesheets], "sizing_mode": "stretch_width", "margin": 0}
+        self._grid = pn.pane.DataFrame(index=False, classes=[], disable_math=True, **look)
+        self._box = Rows(grid=self._grid, clickable=on_click is not None)
+        self._drawn: tuple[list[str], list[Any]] = ([], [])
+        if on_click:
+            self._box.on_msg(lambda event: 0 <= event.data < len(self.rows) and on_click(event.data))
 
-    def __init__(self, on_click: Callable[[int], None] | None = None, **params: Any) -> None:
-        super().__init__(clickable=on_click is not None, **params)
-        self._on_click = on_click
+    def draw(self) -> None:
+        self._box.param.update(note=self.note, prompt=self.prompt, selected=self.selected)
+        if self._drawn != (self.columns, self.rows):
+            self._drawn = self.columns, self.rows
+            frame = pd.DataFrame(self.rows, columns=self.columns, dtype=object) if self.columns else None
+            self._grid.param.update(object=frame, formatters=[str] * len(self.columns))  # keeps line breaks
 
-    def _handle_msg(self, row: int) -> None:
-        if self._on_click and 0 <= row < len(self.rows):
-            self._on_click(row)
+    def __panel__(self) -> Rows:
+        return self._box

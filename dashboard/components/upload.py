@@ -19,6 +19,8 @@ class Upload(JSComponent):
 
     label = param.String()
     hint = param.String()
+    in_use = param.String(allow_refs=True, doc="The name of the file that was taken.")
+    answer = param.Dict({"serial": 0}, doc="To the last chunk.")
 
     _esm = read_assets("dom.js", "upload.js")
     _stylesheets = [read_assets("theme.css", "controls.css")]
@@ -29,15 +31,16 @@ class Upload(JSComponent):
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
         self._load, self._refuse, self._max_bytes = load, refuse, max_bytes
         self._received = bytearray()
+        self.on_msg(lambda event: self.receive(event.data))
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         """The browser sends the next chunk only if it is asked to."""
         try:
             wants_more = self._take(**message)
         except Exception as error:
             wants_more, self._received = False, bytearray()
             self._refuse(describe(error))
-        self._send_msg(wants_more)
+        self.answer = {"serial": self.answer["serial"] + 1, "more": wants_more}
 
     def _take(self, name: str, size: int, start: int, chunk: bytes) -> bool:
         self._received[start:] = chunk

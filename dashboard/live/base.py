@@ -1,19 +1,26 @@
 """The base of every live page: a store of settings that knows how to run and how to be drawn."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import panel as pn
 import param
+from param.parameterized import resolve_ref
 
-from interplay.dashboard.display import before_cell_reruns, prepare_notebook
+from interplay.dashboard.display import prepare_notebook
+from interplay.dashboard.live import settings
+from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.lesson import Lesson
+from interplay.dashboard.live.pacer import FRAME_SECONDS
 from interplay.dashboard.live.player import Player
 from interplay.dashboard.live.presenter import Presenter
 from interplay.dashboard.live.view import View
 from interplay.engines.core.runs import Snapshot
 
 _FRAME_SETTINGS = ("lesson", "present", "hide", "upload")
+_NOT_SETTINGS = ("name", "height", "snapshot", "state")
+_WHOLE_HEIGHT, _PICTURE_HEIGHT = 680, 500
 Writer = Callable[[Any, str], bytes]
 """From the snapshot on show, and a file's name, to its bytes."""
 
@@ -21,9 +28,15 @@ Writer = Callable[[Any, str], bytes]
 class LiveApp(pn.viewable.Viewer):
     """A subclass declares its settings as parameters, with label, doc and hard bounds, and fills the hooks.
 
-    Every parameter is a setting: it lives in the link, and changing it starts a new run, unless it is
-    among `view_settings`. Data that belongs in no link is a plain attribute, followed by `restart()`.
+    Each setting lives in the link and takes a reference, such as a widget. Changing it starts a new run,
+    unless it is among `view_settings`. Other data is a plain attribute, followed by `restart()`.
     """
+
+    snapshot = param.Parameter(doc="The snapshot on show, or None. Watch it to follow the run.")
+    state = param.Selector(objects=["stopped", "running", "paused", "finished", "failed"], doc="Of the run.")
+    height = param.Integer(
+        None, bounds=(1, None), allow_refs=True, doc="In pixels, of the app and its picture."
+    )
 
     seed = param.Integer(
         0, bounds=(0, 2**31 - 1), softbounds=(0, 100), label="Seed", doc="The same seed repeats the run."
@@ -45,8 +58,14 @@ class LiveApp(pn.viewable.Viewer):
     """Settings of tiny runs that between them use every kernel, for compiling ahead of the user."""
 
     def __init__(self, **params: Any) -> None:
+        for name in self.setting_names():
+            type(self).param[name].allow_refs = True
         super().__init__(**params)
+        for name, value in params.items():
+            if resolve_ref(value):  # Param would drop it when the user moves the page's own control
+                pn.bind(partial(setattr, self, name), value, watch=True)
         self._presenter: Presenter | None = None
+        self._last_upload = ""
         self.player = Player(self.run, self._notify)
         self.param.watch(self._on_change, self.setting_names())
 
@@ -91,10 +110,30 @@ class LiveApp(pn.viewable.Viewer):
             self.player.start(paced=False)
         run = self.player.run
         assert run is not None
-        run.wait()
+        has_ended = False
+        while not has_ended:
+            has_ended = run.wait(FRAME_SECONDS)
+            self.player.skip_ahead()
+            self.publish(self.player.advance())
         if run.error:
             raise run.error
         return self.result_of(run.history.kept[-1][1]) if run.history else None
+
+    @property
+    def controls(self) -> Instrument:
+        """The settings and lessons, for a layout of your own."""
+        return self._on_show(self.presenter.controls)
+
+    @property
+    def picture(self) -> Instrument:
+        """The verdict, the picture and the buttons that run it, for a layout of your own."""
+        return self._on_show(
+            self.presenter.picture, height=self._height_or(_PICTURE_HEIGHT), sizing_mode="stretch_width"
+        )
+
+    def publish(self, snapshot: Snapshot | None) -> None:
+        news = {} if snapshot is self.snapshot else {"snapshot": snapshot}
+        self.param.update(news, state=self.player.state)
 
     def restart(self) -> None:
         """Cancel the run, if one has begun, and begin again with the current settings and data."""
@@ -110,8 +149,7 @@ class LiveApp(pn.viewable.Viewer):
 
     def show_tabs(self, titles: Collection[str]) -> None:
         """Bring these tabs forward."""
-        self.presenter.instrument.show_tabs(titles)
-        self.repaint()
+        self.presenter.stage.show_tabs(titles)
 
     def refuse(self, reason: str) -> None:
         """Show why something that the user did, such as an upload, was not taken. "" clears it."""
@@ -129,7 +167,17 @@ class LiveApp(pn.viewable.Viewer):
 
     @classmethod
     def setting_names(cls) -> list[str]:
-        return [name for name in cls.param if name != "name" and not isinstance(cls.param[name], param.Event)]
+        names = (name for name in cls.param if name not in _NOT_SETTINGS)
+        return [name for name in names if not isinstance(cls.param[name], param.Event)]
+
+    @property
+    def open_lesson(self) -> Lesson | None:
+        return next((lesson for lesson in self.lessons if lesson.slug == self.lesson), None)
+
+    def query(self) -> str:
+        """The settings as a link holds them. None is left to the lesson, so the link repeats the run."""
+        of_lesson = self.open_lesson.settings if self.open_lesson else ()
+        return settings.query(self, self.setting_names(), always=("seed", *of_lesson))
 
     @property
     def presenter(self) -> Presenter:
@@ -147,16 +195,31 @@ class LiveApp(pn.viewable.Viewer):
         else:
             self.restart()
 
-    def __panel__(self) -> pn.viewable.Viewable:
-        self.presenter.pacer.attach()
+    @param.depends("upload", watch=True)
+    def _follow_upload(self) -> None:
+        if self._presenter:
+            lost = "" if self.upload else self._last_upload
+            self._presenter.notice = (
+                lost and f"“{lost}” is no longer in use. Upload it again to go back to it."
+            )
+        self._last_upload = self.upload
+
+    def _height_or(self, default: int) -> Any:
+        return pn.bind(lambda height: height or default, self.param.height)
+
+    def _on_show(self, instrument: Instrument, **size: Any) -> Instrument:
+        instrument.param.update(size)
+        self.presenter.pacer.attach(self.player.stop)
         if self.player.run is None or self.player.run.stopped:
             self.player.start(paced=True)
-        if not pn.state.curdoc or not pn.state.curdoc.session_context:
+        if self.presenter.pacer.is_served:
+            self.presenter.paint()
+        else:
+            prepare_notebook()
             self.presenter.preview()
-        return self.presenter.instrument
+        return instrument
 
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        prepare_notebook()
-        before_cell_reruns(self.player.stop)
-        self.presenter.instrument.param.update(sizing_mode="stretch_width", height=680)
-        return super()._repr_mimebundle_(include, exclude)
+    def __panel__(self) -> Instrument:
+        return self._on_show(
+            self.presenter.whole, height=self._height_or(_WHOLE_HEIGHT), sizing_mode="stretch_width"
+        )

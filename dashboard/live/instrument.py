@@ -1,7 +1,6 @@
 """The frame of a live page in the browser: controls, verdict, picture, tabs and transport."""
 
-import base64
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -10,98 +9,96 @@ import param
 from panel.custom import Child, Children, JSComponent
 
 from interplay.dashboard.assets import read_assets
+from interplay.dashboard.components.chart import stale_charts
 from interplay.dashboard.components.figures import lighten
-from interplay.dashboard.live.view import Reading, View
+from interplay.dashboard.components.names import short_names
+from interplay.dashboard.components.text_table import TextTable
+from interplay.dashboard.live.view import View
 
-_FILL = {"sizing_mode": "stretch_both", "margin": 0}
-
-
-def _hosted(content: Any) -> pn.viewable.Viewable:
-    viewable = pn.panel(content)
-    viewable.param.update(_FILL)
-    for pane in viewable.select(pn.pane.Bokeh):
-        lighten(pane.object)
-    return viewable
+FILL = {"sizing_mode": "stretch_both", "margin": 0}
+_TAB_STYLE = read_assets("tabs.css")
+_KEY_CHARACTERS = 32
 
 
-class Instrument(JSComponent):
-    """One component draws the whole frame: as a widget each, the controls would triple the first paint."""
+class Channel(JSComponent):
+    """What changes from frame to frame. At each change of a component, Panel walks through its children."""
 
-    picture = Child()
-    strip = Child()
-    cards = Children()
-    extras = Children()
-
-    tabs = param.List()
     settings = param.Dict({})
-    lessons = param.List()
     downloads = param.List()
     reading = param.Dict({})
     status = param.Dict({})
-    nudges = param.Integer()
-    session_id = param.String(doc="Set where the app is a whole served page, and so owns the address.")
+    n_files = param.Integer(doc="Goes up when a download is ready.")
+    n_nudges = param.Integer()
+
+    _esm = "export function render() {}"
+
+
+class Instrument(JSComponent):
+    """Lays out the parts that it is given, and draws what its channel says."""
+
+    channel = Child()
+    picture = Child()
+    strip = Child()
+    cards = Children()
+    download = Child()
+    extras = Children()
+
+    lessons = param.List(None, doc="Slugs and titles. With None there are no controls.")
+    session_id = param.String(doc="Set where the app is a whole served page.")
     replay_position = param.Integer(None, doc="In an exported file, the frame on show.")
 
     _esm = read_assets(
         "dom.js", "controls.js", "lessons.js", "transport.js", "connection.js", "instrument.js"
     )
-    _stylesheets = [read_assets("theme.css", "controls.css", "instrument.css", "sidebar.css")]
+    _stylesheets = [read_assets("theme.css", "controls.css", "sidebar.css", "instrument.css")]
 
-    def __init__(self, view: View, **params: Any) -> None:
-        self._panels = view.panels
-        self._opened: dict[str, pn.viewable.Viewable] = {}
-        self.on_message: Callable[[dict[str, Any]], None] = lambda _message: None
-        self.on_removed: Callable[[], None] = lambda: None
-        super().__init__(
-            picture=_hosted(view.picture),
-            strip=None if view.strip is None else _hosted(view.strip),
-            cards=[pn.Column(**_FILL) for _ in self._panels],
-            tabs=[{"titles": list(tabs), "active": next(iter(tabs))} for tabs in self._panels],
-            **params,
-        )
-        self.show_tabs([])
+
+def _hosted(content: Any) -> pn.viewable.Viewable:
+    viewable = pn.panel(content)
+    viewable.param.update(FILL)
+    for pane in viewable.select(pn.pane.Bokeh):
+        lighten(pane.object)
+    return viewable
+
+
+def _card(tabs: Mapping[str, Any]) -> pn.Tabs:
+    return pn.Tabs(*zip(tabs, map(_hosted, tabs.values()), strict=True), stylesheets=[_TAB_STYLE], **FILL)
+
+
+def _tables(contents: Iterable[Any]) -> list[TextTable]:
+    return [content for content in contents if isinstance(content, TextTable)]
+
+
+class Stage:
+    """A view's figures as the parts of an instrument. A tab costs nothing until it is on show."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.channel = view, Channel()
+        self.cards = list(map(_card, view.panels))
+        self.main = {
+            "picture": _hosted(view.picture),
+            "strip": None if view.strip is None else _hosted(view.strip),
+        }
 
     @property
-    def active_tabs(self) -> list[str]:
-        return [card["active"] for card in self.tabs]
-
-    @property
-    def on_show(self) -> list[Any]:
-        """The contents of the active tabs."""
-        return [tabs[title] for tabs, title in zip(self._panels, self.active_tabs, strict=True)]
+    def on_show(self) -> dict[str, Any]:
+        """The contents of the active tabs, by title."""
+        pairs = zip(self.view.panels, self.cards, strict=True)
+        return dict(list(tabs.items())[card.active] for tabs, card in pairs)
 
     def show_tabs(self, titles: Collection[str]) -> None:
-        """Bring these tabs forward. A tab's figure goes to the browser when it is first shown."""
-        cards = []
-        for column, tabs, active in zip(self.cards, self._panels, self.active_tabs, strict=True):
-            wanted = next((title for title in titles if title in tabs), active)
-            if wanted not in self._opened:
-                self._opened[wanted] = _hosted(tabs[wanted])
-                column.append(self._opened[wanted])
-            for title in tabs.keys() & self._opened.keys():
-                # Hidden, not removed: a figure that Bokeh adds again keeps its old ranges.
-                self._opened[title].visible = title == wanted
-            cards.append({"titles": list(tabs), "active": wanted})
-        self.tabs = cards
+        for tabs, card in zip(self.view.panels, self.cards, strict=True):
+            card.active = next((place for place, title in enumerate(tabs) if title in titles), card.active)
 
-    def show_reading(self, reading: Reading) -> None:
-        legend = [key._asdict() for key in reading.legend]
-        self.reading = asdict(reading) | {"figures": list(reading.figures.items()), "legend": legend}
+    def paint(self, snapshot: Any) -> None:
+        reading = self.view.paint(snapshot)
+        short = short_names((key.label for key in reading.legend), _KEY_CHARACTERS)
+        legend = [key._asdict() | {"short": short[key.label]} for key in reading.legend]
+        self.channel.reading = asdict(reading) | {"figures": list(reading.figures.items()), "legend": legend}
+        for table in _tables(self.on_show.values()):
+            table.draw()
 
-    def send_file(self, name: str, content: bytes) -> None:
-        self._send_msg({"name": name, "content": base64.b64encode(content).decode()})
-
-    def _handle_msg(self, data: dict[str, Any]) -> None:
-        self.on_message(data)
-
-    @classmethod
-    def _patch_datamodel_ref(cls, model: Any, ref: str) -> None:
-        """Panel would walk through every figure on each change of status, for 30 ms, to tag this model."""
-        if not model.tags:
-            model.tags = [f"__ref:{ref}"]
-
-    def _cleanup(self, root: Any = None) -> None:
-        """Panel calls this when a session ends."""
-        super()._cleanup(root)
-        if not self._models:
-            self.on_removed()
+    def draw_every_tab(self) -> None:
+        contents = [content for tabs in self.view.panels for content in tabs.values()]
+        for content in (*stale_charts(contents), *_tables(contents)):
+            content.draw()

@@ -8,6 +8,8 @@ from typing import Any
 
 import panel as pn
 
+from interplay.dashboard.display import before_cell_reruns
+
 FRAME_SECONDS = 1 / 15
 _POLL_SECONDS = 0.5
 _NUDGE_SECONDS = 0.4
@@ -30,12 +32,20 @@ class Pacer:
         self._browser_busy = True
         self._loaded = False
 
-    def attach(self) -> None:
-        """Paint for the session, or the notebook, whose code is running now."""
+    def attach(self, on_end: Callable[[], None]) -> None:
+        """Paint for the session, or the notebook, whose code is running now, until it ends or runs again."""
         self._document = pn.state.curdoc
         with suppress(RuntimeError):  # a script has no event loop, and no one to paint for
             self._loop = asyncio.get_running_loop()
+        if self.is_served:
+            pn.state.on_session_destroyed(lambda _context: on_end())
+        else:
+            before_cell_reruns(on_end)
         pn.state.onload(self._on_load)  # Panel drops what is painted before then
+
+    @property
+    def is_served(self) -> bool:
+        return bool(self._document and self._document.session_context)
 
     def request(self, urgent: bool = False) -> None:
         """Ask for a frame. An urgent one waits for the browser only, not for the frame rate."""
@@ -88,7 +98,7 @@ class Pacer:
         self._nudge_timer = asyncio.get_running_loop().call_later(_NUDGE_SECONDS, self._call, self._nudge)
 
     def _call(self, change: Callable[[], None]) -> None:
-        if self._document and self._document.session_context:
+        if self.is_served:
             self._document.add_next_tick_callback(change)  # which holds the document's lock
         else:
             change()

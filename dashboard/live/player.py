@@ -65,6 +65,10 @@ class Player:
             self.run.stop()
             self.position = len(self.run.history) - 1
 
+    def skip_ahead(self) -> None:
+        if self.run and self.playing:
+            self.position = len(self.run.history) - 1
+
     @property
     def behind(self) -> bool:
         return self.run is not None and self.position < len(self.run.history) - 1

@@ -1,16 +1,17 @@
-"""Joins an app to its instrument: the user's messages in, frames out."""
+"""Joins an app to its instruments: the user's messages in, frames out."""
 
 import asyncio
-from functools import partial
+import io
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
 from interplay.dashboard.components.chart import catch_up, stale_charts
 from interplay.dashboard.live import settings
-from interplay.dashboard.live.instrument import Instrument
+from interplay.dashboard.live.instrument import Instrument, Stage
 from interplay.dashboard.live.pacer import Pacer
-from interplay.dashboard.live.replay import replay_html
+from interplay.dashboard.live.replay import replay_html, replay_name
 from interplay.dashboard.live.run import describe
 from interplay.engines.core import compiling
 from interplay.engines.core.runs import Snapshot
@@ -27,24 +28,41 @@ _PREVIEW_SECONDS = 2
 class Presenter:
     def __init__(self, app: "LiveApp") -> None:
         self._app, self._player = app, app.player
-        self.view = app.make_view()
+        self.stage = Stage(app.make_view())
+        self.channel = self.stage.channel
         self.pacer = Pacer(self.paint, self._nudge)
-        self.instrument = Instrument(
-            self.view,
-            extras=list(app.extras()),
-            lessons=[[lesson.slug, lesson.title] for lesson in app.lessons],
-            sizing_mode="stretch_both",
-            margin=0,
-        )
-        self.instrument.on_message = self.receive
-        self.instrument.on_removed = self._player.stop
         self.refusal = ""
+        """Why the user's last action was not taken. The next one clears it."""
+        self.notice = ""
+        """This outlasts the moves of a slider."""
         self._paint_error = ""
         self._shown: Snapshot | None = None
         self._stale = True
         self._n_frames = 0
         self._last_request = 0
-        self._show_controls()
+        self._download = pn.widgets.FileDownload()
+        self._download.param.watch(lambda _event: self.pacer.hurry(), "data", onlychanged=False)
+        for card in self.stage.cards:
+            card.param.watch(lambda _event: self.repaint(), "active")
+        self._main = self.stage.main | {"download": self._download}
+        self._side = {"extras": list(app.extras()), "lessons": [[one.slug, one.title] for one in app.lessons]}
+
+    @cached_property
+    def whole(self) -> Instrument:
+        return self._instrument(cards=self.stage.cards, **self._main, **self._side)
+
+    @cached_property
+    def picture(self) -> Instrument:
+        return self._instrument(**self._main)
+
+    @cached_property
+    def controls(self) -> Instrument:
+        return self._instrument(width=310, **self._side)
+
+    def _instrument(self, **parts: Any) -> Instrument:
+        instrument = Instrument(channel=self.channel, margin=0, **parts)
+        instrument.on_msg(lambda event: self.receive(event.data))
+        return instrument
 
     def repaint(self) -> None:
         self._stale = True
@@ -58,14 +76,11 @@ class Presenter:
         """Paint what the run reaches in a moment. That is all that a saved or exported notebook shows."""
         run = self._player.run
         assert run is not None
-        run.wait(_PREVIEW_SECONDS)
-        while not run.ended and (not run.history or compiling.is_compiling()):
-            run.wait(_PREVIEW_SECONDS)
-        if self._player.playing:
-            self._player.position = len(run.history) - 1
+        while not run.wait(_PREVIEW_SECONDS) and (not run.history or compiling.is_compiling()):
+            pass
+        self._player.skip_ahead()
         self.paint()
-        for chart in stale_charts(self.instrument.on_show):
-            chart.draw()
+        self.stage.draw_every_tab()
 
     def notify(self) -> None:
         """The run has news. Neither its first picture nor its result is kept waiting."""
@@ -108,35 +123,37 @@ class Presenter:
                 getattr(player, command)()
             case {"type": "seek", "position": int(position)}:
                 player.seek(position)
-            case {"type": "tab", "title": title}:
-                self.instrument.show_tabs([title])
             case {"type": "lesson", "slug": slug}:
                 lesson = next(lesson for lesson in app.lessons if lesson.slug == slug)
                 app.set_up(lesson)
-                self.instrument.show_tabs(lesson.tabs)
+                self.stage.show_tabs(lesson.tabs)
                 player.start(paced=True)
-            case {"type": "download", "label": label}:
-                pn.state.execute(partial(self._download, label))
+            case {"type": "download", "label": label, "dark": is_dark}:
+                pn.state.execute(partial(self._prepare_file, label, is_dark))
+            case {"type": "dismiss"}:
+                self.notice = ""
             case {"type": "hello"}:
                 self.repaint()
 
-    async def _download(self, label: str) -> None:
+    async def _prepare_file(self, label: str, is_dark: bool) -> None:
         app, run = self._app, self._player.run
         try:
             if label == REPLAY and run:
+                name = replay_name(app.title, app.query())
                 content = await replay_html(
-                    app.title, app.make_view(), run.history, self.instrument.active_tabs
+                    app.title, app.make_view(), run.history, self.stage.on_show, is_dark
                 )
-                self.instrument.send_file("interplay-replay.html", content)
             else:
                 name, write = app.files()[label]
-                self.instrument.send_file(name, await asyncio.to_thread(write, self._shown, name))
+                content = await asyncio.to_thread(write, self._shown, name)
+            self._download.param.update(file=io.BytesIO(content), filename=name)
+            self.channel.n_files += 1
         except Exception as error:
             self.refusal = describe(error)
         self.pacer.hurry()
 
     def _nudge(self) -> None:
-        self.instrument.nudges += 1
+        self.channel.n_nudges += 1
 
     def _show_controls(self) -> None:
         app = self._app
@@ -147,11 +164,11 @@ class Presenter:
             ]
             for group, names in {"common": app.common, "folded": app.folded}.items()
         }
-        self.instrument.settings = groups | {
-            "lesson": next((lesson.card for lesson in app.lessons if lesson.slug == app.lesson), None),
+        self.channel.settings = groups | {
+            "lesson": app.open_lesson and app.open_lesson.card,
             "present": app.present,
             "hidden": "all" in left_out,
-            "query": settings.query(app, app.setting_names()),
+            "query": app.query(),
         }
 
     def paint(self) -> None:
@@ -160,42 +177,37 @@ class Presenter:
         is_answer = self._stale or self._shown is None  # the user waits for it, so the charts follow later
         if self._stale:
             self._show_controls()
-        if snapshot is not None and (self._stale or snapshot is not self._shown):
-            try:
-                self.instrument.show_reading(self.view.paint(snapshot))
+        try:
+            if snapshot is not None and (self._stale or snapshot is not self._shown):
                 self._paint_error = ""
-            except Exception as error:
-                self._paint_error = describe(error)
-        if snapshot and stale_charts(self.instrument.on_show):
-            self.pacer.request_later(0.0 if is_answer else self._draw_charts())
+                self.stage.paint(snapshot)
+            if snapshot and stale_charts(tabs := list(self.stage.on_show.values())):
+                self.pacer.request_later(0.0 if is_answer else catch_up(tabs))
+            self._app.publish(snapshot)
+        except Exception as error:
+            self._paint_error = describe(error)
         if player.playing and snapshot is self._shown:
             self.pacer.request_later()  # the run may be waiting for the compiler, which sends no news
         self._shown, self._stale = snapshot, False
-        self.instrument.downloads = [*self._app.files(), REPLAY] if snapshot else []
+        self.channel.downloads = [*self._app.files(), REPLAY] if snapshot else []
         self._show_status()
         if player.playing and player.behind:
             self.pacer.request()
 
-    def _draw_charts(self) -> float:
-        try:
-            return catch_up(self.instrument.on_show)
-        except Exception as error:
-            self._paint_error = describe(error)
-            return 0.0
-
     def _show_status(self) -> None:
         player, run, snapshot = self._player, self._player.run, self._shown
         self._n_frames += 1
-        self.instrument.status = {
+        self.channel.status = {
             "frame": self._n_frames,
             "answers": self._last_request,
             "state": player.state,
-            "drawn": not stale_charts(self.instrument.on_show),
+            "drawn": not stale_charts(self.stage.on_show.values()),
             "position": max(player.position, 0),
             "count": len(run.history) if run else 0,
             "progress": snapshot.progress if snapshot else 0.0,
             "step": snapshot.step if snapshot else "",
             "reason": str(snapshot.stop_reason or "") if snapshot else "",
             "error": self.refusal or (run.message if run else "") or self._paint_error,
-            "notice": compiling.NOTICE if compiling.is_compiling() and run and not run.ended else "",
+            "notice": self.notice
+            or (compiling.NOTICE if compiling.is_compiling() and run and not run.ended else ""),
         }

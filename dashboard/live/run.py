@@ -72,10 +72,10 @@ class Run:
             self.stopped = not self.finished
             self._changed.notify_all()
 
-    def wait(self, seconds: float | None = None) -> None:
-        """Block until the run has ended or is paused."""
+    def wait(self, seconds: float | None = None) -> bool:
+        """Block until the run has ended or is paused, and tell whether it has."""
         with self._changed:
-            self._changed.wait_for(lambda: self.ended or self._held(), seconds)
+            return self._changed.wait_for(lambda: self.ended or self._held(), seconds)
 
     def _held(self) -> bool:
         return self._limit is not None and len(self.history) >= self._limit

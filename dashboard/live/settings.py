@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 from urllib.parse import urlencode
 
@@ -80,11 +80,11 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
-def query(store: param.Parameterized, names: Iterable[str]) -> str:
-    """The settings that differ from their defaults, and the seed."""
+def query(store: param.Parameterized, names: Iterable[str], always: Collection[str]) -> str:
+    """The settings that differ from their defaults, and those to write `always`."""
     values = {name: getattr(store, name) for name in names}
     defaults = type(store).param
     changed = {
-        name: value for name, value in values.items() if name == "seed" or value != defaults[name].default
+        name: value for name, value in values.items() if name in always or value != defaults[name].default
     }
     return urlencode({name: _text(value) for name, value in changed.items()}, safe=",[]")

@@ -55,7 +55,20 @@ class SearchApp(LiveApp):
 
     def extras(self) -> list[Upload]:
         label, hint = self.upload_words
-        return [Upload(self.load_file, self.refuse, _MAX_FILE_BYTES, label=label, hint=hint)]
+        return [
+            Upload(
+                self._take_file,
+                self.refuse,
+                _MAX_FILE_BYTES,
+                label=label,
+                hint=hint,
+                in_use=self.param.upload,
+            )
+        ]
+
+    def _take_file(self, content: bytes, name: str) -> None:
+        self.load_file(content, name)
+        self.upload = name
 
     @param.depends("forget", watch=True)
     def _start_afresh(self) -> None:

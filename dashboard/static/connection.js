@@ -1,16 +1,17 @@
 const ANSWER_TIMEOUT_MS = 500
 const RETRY_MS = 1500
 const REPLAY_FRAME_MS = 160
+let lastSerial = 0 // of all instruments, since two can share a channel
 
 // To Python. A drag sends its latest value each time the previous one has been answered.
-function serverLink(model, onUpdate, onWaiting) {
+function serverLink(model, channel, onUpdate, onWaiting) {
   let serial = 0
   let queued = {}
   let inFlight = null
   let timer = null
 
   const send = (message) => {
-    model.send_msg({...message, serial: ++serial})
+    model.send_msg({...message, serial: (serial = ++lastSerial)})
     onWaiting(true)
   }
   const flush = () => {
@@ -26,11 +27,11 @@ function serverLink(model, onUpdate, onWaiting) {
     queued[name] = value
     if (!inFlight) flush()
   }
-  model.on("status", () => {
-    const answered = inFlight && model.status.answers === serial
+  channel.on("status", () => {
+    const answered = inFlight && channel.status.answers >= serial
     if (answered) flush()
     onUpdate(answered)
-    onWaiting(model.status.answers !== serial)
+    onWaiting(channel.status.answers < serial)
     requestAnimationFrame(() => setTimeout(() => model.send_msg({type: "painted"})))
   })
   return {
@@ -38,14 +39,14 @@ function serverLink(model, onUpdate, onWaiting) {
     set,
     seek: (position) => set("position", position),
     awaits: (name) => name in queued || name in (inFlight ?? {}),
-    status: () => model.status,
+    status: () => channel.status,
   }
 }
 
 // In an exported file the same controls move through the stored frames.
-function replayLink(model, onUpdate) {
+function replayLink(model, channel, onUpdate) {
   let timer = null
-  const last = () => model.status.count - 1
+  const last = () => channel.status.count - 1
   const halt = () => (timer = clearInterval(timer))
   const go = (position) => {
     model.replay_position = Math.max(0, Math.min(last(), position))
@@ -72,22 +73,12 @@ function replayLink(model, onUpdate) {
     send: ({type}) => commands[type]?.(),
     seek,
     awaits: () => false,
-    status: () => ({...model.status, position: model.replay_position, state: state()}),
+    status: () => ({...channel.status, position: model.replay_position, state: state(), answers: 1}),
   }
 }
 
-// What only a served page has: an address that holds the settings, and a connection that can drop.
+// What only a served page has: a connection that can drop.
 function keepSession(model, view, link, alert) {
-  let timer = null
-  const writeAddress = () => {
-    const {searchParams: current} = new URL(location)
-    const kept = ["page", "theme"].filter((name) => current.has(name)).map((name) => [name, current.get(name)])
-    history.replaceState(null, "", `?${new URLSearchParams(kept)}&${model.settings.query}`)
-  }
-  follow(model, "settings", () => {
-    clearTimeout(timer) // browsers ration changes of the address
-    timer = setTimeout(writeAddress, 150)
-  })
   addEventListener("pagehide", () => link.send({type: "leave"}))
 
   // Loading the address with the session's id resumes the session, uploads included. If the server has

@@ -1,101 +1,101 @@
-function tabList(titles, active, choose) {
-  const tab = (title) => h("button", {role: "tab", ariaSelected: title === active, onclick: () => choose(title)}, title)
-  return h("div", {className: "tabs", role: "tablist"}, ...titles.map(tab))
-}
-
-function selectTab(list, active) {
-  for (const tab of list.children) tab.ariaSelected = tab.textContent === active
-}
-
 // Bokeh sizes a plot from its parent, which therefore must not take its size from the plot.
 const stage = (child, kind = "") => h("div", {className: `stage ${kind}`}, h("div", {}, child))
 
-function sidebar(model, link) {
+function sidebar(model, channel, link) {
   const [common, folded] = [controlList(link), controlList(link)]
   const more = h("details", {}, h("summary", {}, "More settings"), folded.element)
   const settings = h("div", {}, common.element, ...model.get_child("extras"), more)
-  const lessons = model.lessons.length ? lessonPanel(model, link) : null
-  const choose = (title) => link.set("lesson", title === "Lessons" ? model.lessons[0][0] : "")
-  const tabs = tabList(lessons ? ["Settings", "Lessons"] : ["Settings"], "Settings", choose)
-  const element = h("aside", {className: "card"}, tabs, h("div", {className: "scroll"}, settings, lessons?.element))
+  const lessons = lessonPanel(model.lessons, channel, link)
+  const tab = (title, slug) => h("button", {role: "tab", onclick: () => link.set("lesson", slug())}, title)
+  const [settingsTab, lessonsTab] = [tab("Settings", () => ""), tab("Lessons", lessons.chosen)]
+  const tabs = h("div", {className: "tabs", role: "tablist"}, settingsTab, model.lessons.length > 0 && lessonsTab)
+  const element = h("aside", {className: "card"}, tabs, h("div", {className: "scroll"}, settings, lessons.element))
   const update = () => {
-    const teaching = Boolean(lessons && model.settings.lesson)
-    selectTab(tabs, teaching ? "Lessons" : "Settings")
-    element.hidden = model.settings.hidden && !teaching
-    settings.hidden = teaching
-    more.hidden = !model.settings.folded.length
-    common.update(model.settings.common)
-    folded.update(model.settings.folded)
-    if (lessons) lessons.element.hidden = !teaching
-    if (teaching) lessons.update()
+    const {lesson, hidden} = channel.settings
+    settings.hidden = lessonsTab.ariaSelected = Boolean(lesson)
+    lessons.element.hidden = settingsTab.ariaSelected = !lesson
+    settingsTab.hidden = hidden
+    element.hidden = hidden && !lesson
+    more.hidden = !channel.settings.folded.length
+    common.update(channel.settings.common)
+    folded.update(channel.settings.folded)
+    if (lesson) lessons.update()
   }
+  follow(channel, "settings", update)
   return {element, update}
 }
 
-function sideCards(model, link) {
-  return model.get_child("cards").map((child, place) => {
-    const {titles, active} = model.tabs[place]
-    const tabs = tabList(titles, active, (title) => link.send({type: "tab", title}))
-    model.on("tabs", () => selectTab(tabs, model.tabs[place].active))
-    return h("section", {className: "card"}, tabs, stage(child))
-  })
-}
-
-function readout(model) {
+function mainCard(model, channel, transport, alert) {
   const verdict = h("p", {className: "verdict"})
   const figures = h("dl", {className: "figures"})
   const legend = h("div", {className: "legend"})
-  const key = ({label, colour, shape}) => h("span", {}, h("i", {className: shape, style: `--key: ${colour}`}), label)
-  follow(model, "reading", () => {
-    const {verdict: words = "", figures: numbers = [], legend: keys = [], caption = "", prompt = ""} = model.reading
-    verdict.textContent = verdict.title = words
+  const key = ({label, short, colour, shape}) => h("span", {title: label}, h("i", {className: shape, style: `--key: ${colour}`}), short)
+  follow(channel, "reading", () => {
+    const {verdict: words = "", figures: numbers = [], legend: keys = [], caption = "", prompt = ""} = channel.reading
+    verdict.textContent = words
     figures.replaceChildren(...numbers.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))))
-    legend.replaceChildren(...keys.map(key), h("span", {className: "caption"}, `${caption} ${prompt}`.trim()))
+    legend.replaceChildren(...keys.map(key), h("p", {className: "caption"}, caption, " ", h("span", {className: "prompt"}, prompt)))
   })
-  return {head: h("header", {}, verdict, figures), legend}
+  const picture = stage(model.get_child("picture"), "picture")
+  picture.append(alert)
+  const strip = model.strip && stage(model.get_child("strip"), "strip")
+  return h("main", {className: "card"}, h("header", {}, verdict, figures), picture, legend, strip, transport)
+}
+
+// Bokeh's tabs have no role and take no key, and its text glyphs take an em for 13 px whatever the type's size.
+const emSizes = new WeakMap()
+function mendBokeh(view, frame) {
+  const typeSize = parseFloat(getComputedStyle(frame).fontSize)
+  for (const {model, header_els: tabs = []} of view.views.all_views()) {
+    tabs.forEach((tab, place) => {
+      const onkeydown = (event) => void (event.key === "Enter" && tab.click())
+      Object.assign(tab, {role: "tab", ariaSelected: place === model.active, onkeydown})
+    })
+    const size = model.type === "Text" && (model.text_font_size.value ?? model.text_font_size)
+    if (size?.endsWith?.("em")) emSizes.set(model, parseFloat(size))
+    if (emSizes.has(model) && typeSize) model.setv({text_font_size: {value: `${emSizes.get(model) * typeSize}px`}}, {sync: false})
+  }
 }
 
 export function render({model, view}) {
+  const channel = Object.assign(Object.create(model.channel.data), {on: (name, callback) => model.on(`channel.data.${name}`, callback)})
   const live = model.replay_position === null
   const served = Boolean(model.session_id)
-  const alert = h("p", {className: "alert", role: "alert", hidden: true})
+  const alert = h("p", {className: "alert", role: "alert", title: "Click to close", onclick: () => link.send({type: "dismiss"})})
   const showStatus = (answered) => {
     const status = link.status()
     transport.update(status)
-    alert.textContent = status.error || status.notice || ""
+    alert.textContent = [status.notice, status.error].filter(Boolean).join(" ")
     alert.hidden = !alert.textContent
     alert.classList.toggle("bad", Boolean(status.error))
     element.dataset.drawn = status.drawn ?? true
     element.dataset.count = status.count
     element.dataset.stale = Boolean(status.error) && !status.count
-    if (answered) side.update() // a refused value springs back
+    if (answered) side?.update() // a refused value springs back
+    mendBokeh(view, element)
   }
   const showWaiting = (waiting) => (element.dataset.answered = !waiting)
-  const link = live ? serverLink(model, showStatus, showWaiting) : replayLink(model, showStatus)
+  const link = live ? serverLink(model, channel, showStatus, showWaiting) : replayLink(model, channel, showStatus)
   const transport = transportBar(link)
-  const side = live ? sidebar(model, link) : null
-  const {head, legend} = readout(model)
-  const picture = stage(model.get_child("picture"), "picture")
-  picture.append(alert)
-  const strip = model.strip && stage(model.get_child("strip"), "strip")
-  const main = h("main", {className: "card"}, head, picture, legend, strip, transport.element)
-  const cards = h("div", {className: "cards"}, ...sideCards(model, link))
-  const element = h("div", {className: "frame", tabIndex: -1}, side?.element, main, cards)
+  const side = model.lessons && sidebar(model, channel, link)
+  const main = model.picture && mainCard(model, channel, transport.element, alert)
+  const cards = model.get_child("cards").map((tabs) => h("section", {className: "card"}, stage(tabs)))
+  const element = h("div", {className: "frame", tabIndex: -1}, side?.element, main, cards.length > 0 && h("div", {className: "cards"}, ...cards))
+  if (!main) side.element.append(alert)
 
-  const togglePresenting = () => link.set("present", !model.settings.present)
-  bindKeys(served || !live ? document : element, link, live ? {p: togglePresenting} : {})
-  if (live) {
+  const togglePresenting = () => link.set("present", !channel.settings.present)
+  bindKeys(served || !live ? document : element, element, link, live ? {p: togglePresenting} : {})
+  if (model.download) {
     transport.element.append(
-      downloadMenu(model, link),
+      downloadMenu(model, channel, link),
       iconButton("present", "Presentation mode", "Presentation mode (P)", togglePresenting),
     )
-    follow(model, "settings", () => {
-      side.update()
-      element.classList.toggle("presenting", model.settings.present)
-    })
   }
+  follow(channel, "settings", () => element.classList.toggle("presenting", Boolean(channel.settings.present)))
   if (served) keepSession(model, view, link, alert)
   showStatus()
   model.on("after_render", () => link.send({type: "hello"}))
+  model.on("after_layout", () => mendBokeh(view, element))
+  view.shadow_el.append(h("div", {hidden: true}, model.get_child("channel"), model.download && model.get_child("download")))
   return element
 }

@@ -8,19 +8,19 @@ function equation(innerHTML) {
   return element
 }
 
-function lessonPanel(model, link) {
+function lessonPanel(lessons, channel, link) {
   const controls = controlList(link)
-  const options = model.lessons.map(([slug, title], place) => h("option", {value: slug}, `${place + 1}. ${title}`))
+  const options = lessons.map(([slug, title], place) => h("option", {value: slug}, `${place + 1}. ${title}`))
   const chooser = h("select", {ariaLabel: "Lesson", onchange: () => link.set("lesson", chooser.value)}, ...options)
   const body = h("div", {className: "lesson"})
   let open = null
   let lines = []
 
   const light = () => {
-    lines.forEach((line, place) => (line.ariaCurrent = open.algorithm[place][0] === model.status.step ? "step" : null))
+    lines.forEach((line, place) => (line.ariaCurrent = open.algorithm[place][0] === channel.status.step ? "step" : null))
   }
   const update = () => {
-    const lesson = model.settings.lesson
+    const lesson = channel.settings.lesson
     if (lesson.slug !== open?.slug) {
       open = lesson
       chooser.value = lesson.slug
@@ -38,10 +38,10 @@ function lessonPanel(model, link) {
       )
       light()
     }
-    const {common, folded} = model.settings
+    const {common, folded} = channel.settings
     const wanted = [...common, ...folded].filter(({name}) => lesson.controls.includes(name))
     controls.update(wanted.map((spec) => ({...spec, help: ""})))
   }
-  model.on("status", light)
-  return {element: h("div", {}, chooser, body), update}
+  channel.on("status", light)
+  return {element: h("div", {}, chooser, body), update, chosen: () => chooser.value}
 }

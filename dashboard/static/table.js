@@ -1,24 +1,19 @@
 export function render({model}) {
-  const table = h("table")
-  const draw = () => {
-    const row = (cells, place) => {
-      const choose = () => model.send_msg(place)
-      const onkeydown = (event) => {
-        if (event.key === "Enter") choose()
-      }
-      const properties = model.clickable ? {tabIndex: 0, onclick: choose, onkeydown} : {}
-      const ariaSelected = place === model.selected
-      return h("tr", {...properties, ariaSelected}, ...cells.map((cell) => h("td", {}, cell)))
-    }
-    refill(
-      table,
-      h("thead", {}, h("tr", {}, ...model.columns.map((name) => h("th", {}, name)))),
-      h("tbody", {}, ...model.rows.map(row)),
-    )
+  const [grid, note, prompt] = [model.get_child("grid"), h("span"), h("span", {className: "prompt"})]
+  let focused = -1
+  const mark = () => {
+    grid.shadowRoot.querySelectorAll("tbody tr").forEach((row, place) => {
+      const onclick = () => model.send_msg((focused = place))
+      const onkeydown = (event) => void (event.key === "Enter" && onclick())
+      Object.assign(row, {tabIndex: 0, ariaSelected: place === model.selected, onclick, onkeydown})
+      if (place === focused && document.activeElement === document.body) row.focus() // its row was replaced
+    })
   }
-  const note = h("p")
-  follow(model, ["note", "prompt"], () => (note.textContent = `${model.note} ${model.prompt}`.trim()))
-  model.on(["columns", "rows", "selected"], draw)
-  draw()
-  return h("div", {className: "scroll"}, note, table)
+  if (model.clickable) {
+    new MutationObserver(mark).observe(grid.shadowRoot, {childList: true, subtree: true})
+    model.on("selected", mark)
+  }
+  follow(model, "note", () => (note.textContent = model.note))
+  follow(model, "prompt", () => (prompt.textContent = model.prompt && ` ${model.prompt}`))
+  return h("div", {className: "scroll"}, h("p", {}, note, prompt), grid)
 }

@@ -45,6 +45,6 @@ export function render({model}) {
     dialog.ariaBusy = !card.ready && !card.error
   })
   follow(model, "summary", () => (accepted.hidden = !(summary.textContent = model.summary)))
-  model.on("msg:custom", open)
+  model.on("n_files", open)
   return h("div", {}, accepted, dialog)
 }

@@ -23,7 +23,7 @@ function transportBar(link) {
   const progress = h("progress", {max: 1, value: 0, ariaLabel: "Progress"})
   const words = h("span", {className: "state"})
 
-  const update = ({state = "starting", position = 0, count = 0, progress: share = 0, reason = ""}) => {
+  const update = ({state = "starting", position = 0, count = 0, progress: share = 0, reason = "", answers}) => {
     play.ariaPressed = state === "running"
     pause.ariaPressed = state === "paused"
     scrubber.max = Math.max(0, count - 1)
@@ -31,13 +31,13 @@ function transportBar(link) {
     progress.value = share
     const detail = {running: `${Math.floor(100 * share)}%`, paused: `${position + 1} of ${count}`}
     words.dataset.state = state
-    words.textContent = state === "finished" ? reason || state : [state, detail[state]].filter(Boolean).join(" · ")
+    words.textContent = state === "finished" ? reason || state : [answers && state, detail[state]].filter(Boolean).join(" · ")
   }
   const track = h("div", {className: "track"}, scrubber, progress)
   return {element: h("div", {className: "transport"}, play, pause, step, stop, track, words), update}
 }
 
-function downloadMenu(model, link) {
+function downloadMenu(model, channel, link) {
   const items = h("div", {className: "menu", role: "menu", hidden: true})
   const show = (open) => {
     items.hidden = !open
@@ -53,27 +53,26 @@ function downloadMenu(model, link) {
     next?.focus()
   }
   items.onmousedown = (event) => event.preventDefault() // Safari would take the focus away before the click
-  follow(model, "downloads", () => {
+  follow(channel, "downloads", () => {
     const item = (label) => {
       const onclick = () => {
         show(false)
-        link.send({type: "download", label})
+        const dark = document.documentElement.dataset.theme === "dark" || document.body.dataset.jpThemeLight === "false"
+        link.send({type: "download", label, dark})
       }
       return h("button", {role: "menuitem", onclick}, label)
     }
-    button.disabled = !model.downloads.length
-    items.replaceChildren(...model.downloads.map(item))
+    button.disabled = !channel.downloads.length
+    items.replaceChildren(...channel.downloads.map(item))
   })
-  model.on("msg:custom", ({name, content}) => {
-    const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]))
-    h("a", {href, download: name}).click()
-    setTimeout(() => URL.revokeObjectURL(href), 60_000)
-  })
+  channel.on("n_files", () => model.download.clicks++)
   return element
 }
 
 // On a served page the keys work anywhere; in a notebook, only while the app has the focus.
-function bindKeys(target, link, actions) {
+function bindKeys(target, frame, link, actions) {
+  // A button that was clicked would keep the focus, and Space would press it again.
+  frame.onclick = (event) => void (event.detail && frame.querySelector("button:focus:not([role=menuitem])") && frame.focus())
   target.addEventListener("keydown", (event) => {
     const focused = event.composedPath()[0]
     const isArrow = event.key.startsWith("Arrow")

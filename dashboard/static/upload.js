@@ -4,7 +4,9 @@ export function render({model}) {
   const input = h("input", {type: "file", hidden: true})
   const button = h("button", {className: "plain", title: model.hint, onclick: () => input.click()}, model.label)
   let answer = null
-  model.on("msg:custom", (wantsMore) => answer?.(wantsMore))
+  model.on("answer", () => answer?.(model.answer.more))
+  const inUse = h("small")
+  follow(model, "in_use", () => (inUse.textContent = model.in_use && `In use: ${model.in_use}`))
 
   input.onchange = async () => {
     const [file] = input.files
@@ -17,5 +19,5 @@ export function render({model}) {
     button.textContent = model.label
     input.value = "" // so that the same file again counts as a change
   }
-  return h("div", {}, button, input)
+  return h("div", {}, button, inUse, input)
 }

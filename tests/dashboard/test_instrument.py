@@ -1,5 +1,6 @@
 """The frame that every page shares, in a real browser, on the toy page under `panel serve`."""
 
+import re
 import time
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def test_the_latest_slider_value_wins_and_the_link_restores_it(visitor):
     visitor.page.mouse.up()
     expect(visitor.verdict).to_have_text("100 steps")
     visitor.page.wait_for_url("**n_steps=100*")
+    assert visitor.page.evaluate("history.length") == 2, "Back must leave the page"
     visitor.page.reload()
     assert visitor.wait_for().figures() == {"x": last_x(seed=5, n_steps=100)}
 
@@ -73,7 +75,11 @@ def test_errors_are_plain_text_and_leave_the_page_usable(visitor):
 
 
 def test_a_lesson_sets_up_its_run_and_lights_the_current_line(visitor):
-    visitor.open("toy", spread=9, lesson="short").wait_for().press("Set up and run").wait_for()
+    visitor.open("toy", lesson="short", seed=3, hide="all").wait_for()
+    assert visitor.figures() == {"x": last_x(n_steps=5, seed=3)}
+    expect(visitor.page.get_by_role("tab", name="Position", selected=True)).to_be_visible()
+    expect(visitor.page.get_by_role("tab", name="Settings")).to_be_hidden()
+    visitor.press("Set up and run").wait_for()
     assert visitor.figures() == {"x": last_x(n_steps=5)}
     lit = visitor.page.locator("li[aria-current]")
     expect(lit).to_have_text("take a step")
@@ -85,8 +91,13 @@ def test_a_link_hides_controls_and_presentation_mode_enlarges_the_type(visitor):
     visitor.open("toy", n_steps=2, hide="spread,colour").wait_for()
     assert visitor.page.locator("aside").get_by_role("slider").count() == 1
     small = visitor.verdict.bounding_box()["height"]
-    visitor.page.keyboard.press("p")
+    visitor.press("Presentation mode")
     wait_until(lambda: visitor.verdict.bounding_box()["height"] > 1.25 * small, seconds=30)
+    visitor.press("Step").wait_for("paused").page.keyboard.press(" ")  # runs, and presses no button again
+    expect(visitor.wait_for().frame).to_contain_class("presenting")
+    expect(visitor.page.get_by_role("link", name="Packing")).to_have_attribute(
+        "href", re.compile("present=true")
+    )
     visitor.open("toy", n_steps=2, hide="all").wait_for()
     expect(visitor.page.locator("aside")).to_be_hidden()
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -12,7 +14,7 @@ def test_the_server_holds_no_more_than_the_limit_and_takes_the_next_file():
 
     def send(size, *chunks):
         for place, chunk in enumerate(chunks):
-            upload._handle_msg({"name": "a", "size": size, "start": place * len(chunks[0]), "chunk": chunk})
+            upload.receive({"name": "a", "size": size, "start": place * len(chunks[0]), "chunk": chunk})
 
     send(26, b"x")
     send(20, b"x" * 15, b"x" * 15)  # more than it announced
@@ -49,7 +51,7 @@ def test_a_user_answers_what_is_ambiguous_and_names_stay_text(visitor):
     upload(f"{name};size;label\n1,250;3;1\n2,500;4;-1\n7,125;5;0\n1,750;9;1\n")
     expect(dialog.get_by_role("alert")).to_contain_text("decimals or thousands")
     visitor.choose("Decimal mark", "Comma")
-    expect(dialog.get_by_role("alert")).to_contain_text("-1, 0 and 1")
+    expect(dialog.get_by_role("alert")).to_contain_text("−1, 0 and 1")
     expect(page.get_by_role("button", name="Use this table")).to_be_disabled()
     expect(dialog.locator("th").nth(1)).to_have_text(name)
     visitor.choose("Unlabelled rows", "Marked 0")
@@ -65,3 +67,25 @@ def test_a_user_answers_what_is_ambiguous_and_names_stay_text(visitor):
     expect(dialog).to_contain_text("320,000 rows")
     visitor.press("Cancel").press("Columns and notes")
     expect(dialog).to_contain_text("4 rows, 3 columns")
+
+    # Cancel forgets edits too, on a phone as well.
+    page.set_viewport_size({"width": 390, "height": 500})
+    dialog.get_by_role("checkbox", name="size").click()
+    expect(page.locator("th.unused")).to_have_count(0)
+    expect(dialog.get_by_role("button", name="Cancel")).to_be_in_viewport(ratio=1)
+    visitor.press("Cancel").press("Columns and notes")
+    expect(page.locator("th.unused")).to_have_text("size")
+
+    page.reload()
+    expect(visitor.alert).to_have_text(re.compile("^“<i>a</i>.csv” is gone"))
+
+
+def test_a_file_is_named_while_it_is_in_use_and_when_it_is_dropped(visitor):
+    visitor.open("packing", n=3, budget=5).wait_for()
+    visitor.upload({"name": "mine.csv", "mimeType": "text/csv", "buffer": b"x,y\n0,0\n2,0\n0,2\n2,2\n"})
+    expect(visitor.page.get_by_text("In use: mine.csv")).to_be_visible()
+    visitor.type("Discs N", 5).wait_for().type("Discs N", 6).wait_for()
+    expect(visitor.alert).to_contain_text("“mine.csv” is no longer in use")
+    expect(visitor.page.get_by_text("In use: mine.csv")).to_be_hidden()
+    visitor.alert.click()
+    expect(visitor.alert).to_be_hidden()

@@ -43,7 +43,7 @@ class RankingApp(RankingSettings):
     ) -> None:
         super().__init__(**params)
         self._own: tuple[Table, PreparedTable] | None = None
-        self._dialog = TableDialog("rank", self._use_table, self.refuse)
+        self._dialog = TableDialog("rank", self._use_table, self)
         if frame is not None:
             self._dialog.load(frame, target)
 

@@ -58,7 +58,7 @@ class S3VMApp(S3VMSettings):
         return S3VMView(self)
 
     def extras(self) -> list[Any]:
-        dialog = TableDialog("classify", self._use_upload, self.refuse)
+        dialog = TableDialog("classify", self._use_upload, self)
         return [dialog.upload_button(), dialog]
 
     def downloads(self) -> dict[str, tuple[str, Writer]]:
