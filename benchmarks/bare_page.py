@@ -20,6 +20,5 @@ else:
         marker.text = str(value)
 
     slider.on_change("value", repaint)
-    cards = [pn.Column(next(iter(tabs.values())), width=370, height=310) for tabs in view.panels]
     picture = pn.Column(pn.Column(view.picture, width=650, height=540), *filter(None, [view.strip]))
-    pn.Row(pn.Column(slider, marker), picture, pn.Column(*cards)).servable()
+    pn.Row(pn.Column(slider, marker), picture).servable()

@@ -1,11 +1,19 @@
-"""Pages in a real browser."""
+"""Pages in a real browser.
 
+With INTERPLAY_BASELINE set to another checkout's folder, its pages are timed side by side with these.
+"""
+
+import os
 import time
 from collections.abc import Iterator
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
+
+import panel as pn
 
 from benchmarks.harness import Bench, Table, verdict
 from interplay.dashboard.assets import STATIC
@@ -48,6 +56,21 @@ def main_slider(key: str) -> Any:
     )
 
 
+@cache
+def with_widgets(key: str) -> Any:
+    """The page with Panel's widgets in place of its own controls."""
+    page = PAGES[key].load()
+
+    class WithWidgets(page):
+        common = folded = ()
+
+        def extras(self) -> list[Any]:
+            names = [name for name in page.common if name not in self.irrelevant()]
+            return [pn.Param(self, parameters=names, show_name=False), *super().extras()]
+
+    return WithWidgets
+
+
 def _first_paint(page: Any, address: str) -> float:
     page.goto("about:blank")
     time.sleep(_REST_SECONDS)
@@ -85,17 +108,80 @@ def _time_page(visitor: Any, address: str, key: str, repeats: int) -> dict[str, 
     return {name: median(values) for name, values in times.items()}
 
 
+def _time_rivals(page: Any, addresses: dict[str, str], key: str, repeats: int) -> dict[str, list[float]]:
+    """By rival, the median milliseconds to the first picture and, if it has our sliders, to a repaint."""
+    from playwright.sync_api import expect
+
+    loads, slides = ({name: [] for name in addresses} for _ in range(2))
+    for _ in range(1 + repeats):
+        for name, address in addresses.items():
+            loads[name].append(_first_paint(page, f"{address}page={key}"))
+            expect(page.locator(".state[data-state=finished]")).to_be_visible()
+            slider = page.get_by_role("slider", name=main_slider(key).label, exact=True)
+            for move in range(4 * (name != "widgets")):
+                time.sleep(1)
+                slides[name].append(slider.evaluate(_MOVE_OURS, (-1) ** move * 8))
+                page.get_by_role("button", name="Stop", exact=True).click()
+    return {name: [median(loads[name][1:]), median(slides[name][4:] or [0])] for name in addresses}
+
+
+def _side_by_side(bench: Bench, page: Any, address: str, keys: list[str], baseline: Path) -> Table:
+    from tests.browser import serving_files
+
+    repeats = 1 if bench.quick else 5
+    with TemporaryDirectory() as folder:
+        Path(folder, "interplay").symlink_to(baseline)
+        with serving_files(baseline / "dashboard/app.py", env=os.environ | {"PYTHONPATH": folder}) as other:
+            rivals = {"old": f"{other}/app?", "new": f"{address}/app?", "widgets": f"{address}/widget_page?"}
+            results = {
+                key: bench.measure(f"{key} beside", _time_rivals, page, rivals, key, repeats) for key in keys
+            }
+
+    def beside(times: dict[str, list[float]], name: str, place: int) -> str:
+        return f"{times[name][place]:.0f} ({times[name][place] / times['old'][place]:.2f}×)"
+
+    rows = [
+        [
+            PAGES[key].name,
+            f"{t['old'][0]:.0f}",
+            beside(t, "new", 0),
+            beside(t, "widgets", 0),
+            f"{t['old'][1]:.0f}",
+            beside(t, "new", 1),
+        ]
+        for key, t in results.items()
+    ]
+    worst = max(new / old for t in results.values() for new, old in zip(t["new"], t["old"], strict=True))
+    return Table(
+        "Beside the last release",
+        "The two measures above, in milliseconds, taken in turns with the checkout that INTERPLAY_BASELINE "
+        f"names. Median of {repeats} loads and {4 * repeats} moves. Its side charts came with the picture, "
+        "and today's follow it. The widgets are Panel's own, for the controls in view only, without help "
+        "lines or typed values.",
+        ["Page", "First picture, then", "Now", "With widgets", "Slider, then", "Now"],
+        rows,
+        verdict("at most 1.25× on every page", worst <= 1.25),
+    )
+
+
 def run(bench: Bench) -> Iterator[Table]:
     bench.peer("playwright")
     from tests.browser import Visitor, chromium, serving_files
 
     repeats = 1 if bench.quick else 3
-    files = [STATIC.parent / "app.py", Path(__file__).with_name("bare_page.py")]
+    files = [
+        STATIC.parent / "app.py",
+        *(Path(__file__).with_name(f"{name}_page.py") for name in ("bare", "widget")),
+    ]
     with serving_files(*files) as address, chromium() as browser:
         visitor = Visitor(browser, f"{address}/app")
         visitor.page.unroute_all()  # routing would switch the browser's cache off
         keys = list(PAGES)[: 1 if bench.quick else None]
         results = {key: bench.measure(key, _time_page, visitor, address, key, repeats) for key in keys}
+        baseline = os.environ.get("INTERPLAY_BASELINE")
+        beside = (
+            [_side_by_side(bench, visitor.page, address, keys, Path(baseline).resolve())] if baseline else []
+        )
         material = None
         if find_spec("panel_material_ui") and not bench.quick:
             material = bench.measure("material", _time_material, visitor.page, repeats)
@@ -112,7 +198,7 @@ def run(bench: Bench) -> Iterator[Table]:
     yield ratio_table(
         "Slider to repaint",
         "From a move of the page's first slider to the first drawn snapshot of the new run, on the default "
-        "example. The bare page has a Bokeh slider that repaints the same figures from stored snapshots. "
+        "example. The bare page has a Bokeh slider that repaints the same picture from stored snapshots. "
         f"Median of {2 * repeats}, in headless Chromium without a GPU, which shares the cores with the "
         "server.",
         "slide",
@@ -121,13 +207,14 @@ def run(bench: Bench) -> Iterator[Table]:
     )
     yield ratio_table(
         "Warm first paint",
-        "From navigation until all is drawn, the first snapshot included, against the same template with no "
+        "From navigation until the first snapshot's picture is drawn, against the same template with no "
         f"content. Median of {repeats}, on an idle server, which has one copy of each page's figures built "
         "ahead." + (f" An empty page of panel-material-ui takes {material:.0f} ms." if material else ""),
         "load",
         "empty",
         "Empty page (ms)",
     )
+    yield from beside
     yield Table(
         "Stopping",
         "From a click on Stop, just after the page opens, until the page shows that it has stopped. Median "

@@ -1,5 +1,6 @@
 """Notebooks in a real JupyterLab, with every outside request refused."""
 
+import math
 import os
 import re
 import shutil
@@ -80,6 +81,19 @@ def assert_figures(page, sources):
             wait_until(lambda cell=cell: cell.locator("canvas, img").evaluate_all(IS_PAINTED))
 
 
+def assert_one_widget_drives_two_apps_and_a_chart(page):
+    cell = page.locator(".jp-CodeCell", has_text="Discs in both")
+    slider = cell.locator(".noUi-handle")
+    slider.press("Home")
+    densities = [0.5, 2 * math.pi / (2 + 2**0.5) ** 2]  # of two discs, in a circle and in a square
+    for figures, density in zip(cell.locator(".figures").all(), densities, strict=True):
+        expect(figures).to_contain_text(f"{density:.2%}")
+    bars = (
+        "Array.from(Bokeh.index.all_views()).flatMap(view => [...view.model.data_source?.data.Density ?? []])"
+    )
+    wait_until(lambda: page.evaluate(bars) == pytest.approx(densities))
+
+
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_is_stored_without_outputs_and_draws_every_figure(path, lab, missing_tool):
     if "spark" in path.stem and not shutil.which("java"):
@@ -90,6 +104,8 @@ def test_a_notebook_is_stored_without_outputs_and_draws_every_figure(path, lab, 
     with lab(path.stem, sources) as visitor:
         assert_figures(visitor.page, sources)
         expect(visitor.verdict.last).not_to_be_empty()
+        if path.stem == "tour":
+            assert_one_widget_drives_two_apps_and_a_chart(visitor.page)
 
 
 def test_an_app_works_after_a_users_output_notebook_and_a_rerun_stops_the_old_run(lab):

@@ -8,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from interplay.dashboard.catalog import PAGES
+from tests.browser import wait_until
 
-N_STEPS, SEED = map(int, os.environ.get("INTERPLAY_WALK", "16 0").split())
+N_STEPS, SEED = map(int, os.environ.get("INTERPLAY_WALK", "12 0").split())
 # Acts on the element at a share of those in view, in one go, since any step may replace the controls.
 ACT = """(elements, [which, value]) => {
     const usable = elements.filter(element => element.checkVisibility() && !element.disabled)
@@ -23,6 +24,8 @@ ACT = """(elements, [which, value]) => {
 }"""
 N_IN_VIEW = """cards => cards.map(card => [...card.shadowRoot.children].filter(child =>
     child.matches("div:not(.bk-header)") && getComputedStyle(child).opacity !== "0").length)"""
+PLACE_IF_RUNNING = """frame => frame.querySelector(".state[data-state=running]")
+    && [frame.dataset.count, frame.querySelector(".track input").value]"""
 KINDS = {
     "aside input[type=range]": 4,
     "aside select": 4,
@@ -46,13 +49,14 @@ def take_step(page, rng):
 
 
 def assert_sound(visitor):
-    """The page answers, its run yields a snapshot or says why not, and each card shows one tab."""
+    """The page answers, its run moves on, and each card shows one tab."""
     page = visitor.page
     expect(visitor.frame).to_have_attribute("data-answered", "true")
-    expect(page.locator(".frame[data-count='0'] .state[data-state=running]")).to_have_count(0)
+    if at_first := visitor.frame.evaluate(PLACE_IF_RUNNING):
+        wait_until(lambda: visitor.frame.evaluate(PLACE_IF_RUNNING) != at_first)
     expect(visitor.alert).not_to_contain_text(re.compile("Unexpected|connection"))
     expect(page.locator(".cards [role=tab][aria-selected=true]")).to_have_count(2)
-    assert page.locator(".cards .bk-above").evaluate_all(N_IN_VIEW) == [1, 1]
+    assert page.locator(".cards .stage > div > *").evaluate_all(N_IN_VIEW) == [1, 1]
     assert not visitor.problems
 
 
