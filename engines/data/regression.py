@@ -11,6 +11,7 @@ from sklearn.datasets import load_diabetes
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.settings import require, whole
+from interplay.engines.data.series import count_steps, lags_of, read_times
 
 Sample = tuple[pd.DataFrame, pd.Series]
 
@@ -86,13 +87,14 @@ def henon_series(length: int, noise: float = 0.0, seed: int | None = 0) -> pd.Se
 def lagged_table(series: ArrayLike, n_lags: int) -> Sample:
     """Each value of a series, in time order, beside those before it: `lagK` is K steps earlier.
 
-    Rows that touch a missing value are left out.
+    The steps follow the series' index if that holds dates. Rows that touch a missing value are left out.
     """
     require("n_lags", n_lags, whole())
     if np.ndim(series) != 1 or not pd.api.types.is_numeric_dtype(values := pd.Series(series)):
         raise InputError("A series must be one column of numbers.")
-    if len(values) <= n_lags:
-        raise InputError(f"A series of {len(values)} values is too short for {n_lags} lags.")
-    X = pd.DataFrame({f"lag{lag}": values.shift(lag) for lag in range(1, n_lags + 1)})
-    complete = X.notna().all(axis=1) & values.notna()
-    return X[complete], values[complete]
+    is_dated = isinstance(values.index, pd.DatetimeIndex | pd.PeriodIndex)
+    values = values[values.index.notna()] if is_dated else values
+    steps = count_steps(read_times(values.index.to_series())) if is_dated else np.arange(len(values))
+    X, rows = lags_of(values.to_numpy(float, na_value=np.nan), n_lags, steps)
+    complete = X.notna().all(axis=1).to_numpy()
+    return X.set_axis(values.index[rows])[complete], values.iloc[rows[complete]]

@@ -85,7 +85,7 @@ def test_which_rows_are_unlabelled(labels, mark, expected):
         ("y", "classify", {}, "ambiguous"),
         ("y", "classify", {"unlabeled": 7}, "No row has the label “7”"),
         ("z", "rank", {}, "no column “z”. The columns are “x”"),
-        ("x", "rank", {}, "must hold numbers"),
+        ("x", "rank", {"lags": 3}, "too short for 3 lags"),
         ("y", "rank", {"ignore": ["x"]}, "No column is left"),
     ],
 )

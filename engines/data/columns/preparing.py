@@ -13,12 +13,15 @@ from interplay.engines.data.cells import fold, quoted
 from interplay.engines.data.columns.encoder import TableEncoder, require_unique_names
 from interplay.engines.data.columns.labels import read_labels
 from interplay.engines.data.columns.marked import MarkedTable
-from interplay.engines.data.columns.recognising import read_target
+from interplay.engines.data.columns.recognising import read_target, recognise
+from interplay.engines.data.series import count_steps, lags_of, leading_date, read_times
 from interplay.engines.data.table import frame_of
+from interplay.engines.data.values.words import merge_spellings
 
 Task = Literal["classify", "rank"]
 
 _TARGET_NAMES = {"label", "labels", "class", "target", "y", "outcome", "diagnosis", "price"}
+_USUAL_LAGS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +29,8 @@ class PreparedTable:
     features: Any
     """A data frame with no missing cell, or a CSR matrix if the table or its many categories are sparse."""
     feature_names: list[str]
-    target: np.ndarray
-    """Labels as objects, with NaN where unlabelled; or numbers to predict."""
+    target: Any
+    """To classify, labels as objects, with NaN where unlabelled. To rank, numbers or a `Categorical`."""
     target_name: str
     rows: Ints
     """The position in the table of each row of `features`."""
@@ -38,6 +41,10 @@ class PreparedTable:
     """Those of them that `keep` brings back: what only looks like an id or free text."""
     encoder: TableEncoder
     """Makes the same features of a later table."""
+    groups: Ints | None = None
+    order: Any = None
+    """With `groups`, what a ranker's `fit` takes under these names."""
+    lags: int = 0
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> Any:
@@ -59,10 +66,10 @@ def guess_target(frame: pd.DataFrame, task: Task) -> Hashable:
 
     def merit(position: int) -> tuple[bool, bool, bool, int]:
         column = frame.iloc[:100_000, position]
-        named = fold(column.name) in _TARGET_NAMES
+        named, few = fold(column.name) in _TARGET_NAMES, 2 <= column.nunique() <= 20
         if task == "rank":
-            return pd.api.types.is_numeric_dtype(column), named, True, position
-        few = 2 <= column.nunique() <= 20
+            is_numeric = pd.api.types.is_numeric_dtype(column)
+            return is_numeric or few, named, is_numeric, position
         return named, few and column.isna().mean() > 0.5, few, position
 
     positions = range(frame.shape[1])
@@ -78,6 +85,10 @@ def prepare_table(
     keep: Iterable[Hashable] = (),
     missing: Collection[object] | str | float = (),
     decimal: str | None = None,
+    *,
+    group: Hashable | None = None,
+    order: Hashable | None = None,
+    lags: int = 0,
 ) -> PreparedTable:
     """Split a table into features and the column to predict.
 
@@ -86,17 +97,30 @@ def prepare_table(
 
     unlabeled: a label that, like an empty cell, means none; "" says that no label does.
     keep, missing, decimal: as for `TableEncoder`.
+    group, order: to rank, the columns that tell which rows belong together, and which come later.
+    lags: to rank, so many earlier values of the target are the features, with the columns in `keep`.
+        They follow `order`, or else the table's dates or its rows. A lone column gets lags unasked.
     """
     require_unique_names(frame)
     name, marks = find_column(frame, target), np.atleast_1d(np.array(missing, object)).tolist()
     ignored, kept = ({find_column(frame, column) for column in names} for names in (ignore, keep))
+    group, order = (None if column is None else find_column(frame, column) for column in (group, order))
     table = MarkedTable(frame, marks, decimal)
     values, notes = (
         read_labels(table[name], unlabeled) if task == "classify" else read_target(table[name], table)
     )
-    rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(~np.isnan(values))
-    columns = frame.loc[:, ~frame.columns.isin([name, *ignored])]
-    columns = columns if len(rows) == len(frame) else columns.iloc[rows]
+    columns = frame.loc[:, ~frame.columns.isin([name, group, *ignored])]
+    groups = None if group is None else pd.factorize(merge_spellings(table[group]))[0]
+    times = None if order is None else read_times(table[order]).rename(order)
+    if task == "rank" and frame.shape[1] == 1 and not lags:
+        lags = int(np.clip(len(frame) // 5, 1, _USUAL_LAGS))
+    if lags:
+        times = _dates_among(columns, table) if times is None else times
+        columns, rows, lag_notes = _with_lags(columns, values, lags, times, groups, kept)
+        kept, notes = set(columns), notes + lag_notes
+    else:
+        rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(pd.notna(values))
+        columns = columns if len(rows) == len(frame) else columns.iloc[rows]
     encoder = TableEncoder(kept, marks, table.decimal)
     read = encoder.fit_read(columns)
     if task == "classify" or encoder.sparse_columns_:
@@ -104,15 +128,45 @@ def prepare_table(
     else:
         features = frame_of({str(column): cells for column, cells in encoder.filled(read).items()})
         names = list(features.columns)
-    notes += encoder.notes_
     return PreparedTable(
         features,
         names,
         values[rows],
         str(name),
         rows,
-        notes,
+        notes + encoder.notes_,
         encoder.left_out_,
         encoder.can_be_kept_,
         encoder,
+        groups=None if groups is None else groups[rows],
+        order=None if times is None else times[rows],
+        lags=lags,
     )
+
+
+def _dates_among(columns: pd.DataFrame, table: MarkedTable) -> pd.Index:
+    """The dates of the rows, or else their numbers."""
+    found = {name: recognise(table[name], table, kept=False) for name in columns}
+    name = leading_date((name, finding.values) for name, finding in found.items())
+    return pd.RangeIndex(len(columns)) if name is None else found[name].values.rename(name)
+
+
+def _with_lags(
+    columns: pd.DataFrame, values: Any, n_lags: int, times: pd.Index, groups: Ints | None, kept: set[Hashable]
+) -> tuple[pd.DataFrame, Ints, list[str]]:
+    """The lags beside the kept columns, the positions of their rows, and notes."""
+    timed = np.flatnonzero(times.notna())
+    groups = None if groups is None else groups[timed]
+    is_counted = isinstance(times, pd.RangeIndex) and groups is not None
+    steps = (
+        pd.Series(timed).groupby(groups).cumcount().to_numpy() if is_counted else count_steps(times[timed])
+    )
+    lagged, rows = lags_of(values[timed], n_lags, steps, groups)
+    by = "the order of the rows" if times.name is None else quoted([times.name])
+    notes = [
+        f"lagK is the target K steps earlier, by {by}. {len(rows):,} rows have {n_lags} steps before them."
+    ]
+    if others := [name for name in columns if name not in kept and name != times.name]:
+        notes.append(f"Not ranked beside the lags, unless kept: {quoted(others)}.")
+    beside = columns.loc[:, columns.columns.isin(kept)].iloc[timed[rows]].reset_index(drop=True)
+    return pd.concat([lagged, beside], axis=1), timed[rows], notes

@@ -59,16 +59,22 @@ def recognise(column: pd.Series, table: MarkedTable, kept: bool) -> Finding:
     return Finding(found.kind, found.values, [*found.notes, *[_FILLED] * (len(known) < len(column))])
 
 
-def read_target(column: pd.Series, table: MarkedTable) -> tuple[Floats, list[str]]:
-    """Numbers to predict, NaN where there are none, and notes."""
-    loose, name = read_loose(column) if column.dtype.kind == "O" else None, quoted([column.name])
-    if not (loose or column.dtype.kind in "biufm") or (found := _numbers(column, table, loose)).kind is None:
+def read_target(column: pd.Series, table: MarkedTable) -> tuple[Any, list[str]]:
+    """Numbers to predict, or classes as a `Categorical`, missing where there are none; and notes."""
+    column = column.astype("category") if column.dtype.kind == "b" else column
+    found, name = recognise(column, table, kept=True), quoted([column.name])
+    if isinstance(found.kind, NumberColumn):
+        values, what = found.values.astype(float), "number"
+        notes = [f"{note}: {name}." for note in found.notes if note != _FILLED]
+    elif isinstance(found.kind, CategoryColumn) and len(found.kind.categories) <= _most_words(column):
+        values, what = found.values.set_categories([c for c in found.kind.categories if c != GAP]), "class"
+        notes = [f"The classes of {name} are {quoted(values.categories)}."]
+    else:
         held = quoted(column.dropna().unique()[:3]) or "nothing"
-        raise InputError(f"The target {name} must hold numbers, but it holds {held}.")
-    notes = [f"{note}: {name}." for note in found.notes]
-    if n_missing := np.isnan(found.values).sum():
-        notes.append(f"Left out, with no number in {name}: {n_missing:,} of {len(column):,} rows.")
-    return found.values, notes
+        raise InputError(f"The target {name} must hold numbers, or classes that repeat, but it holds {held}.")
+    if n_missing := pd.isna(values).sum():
+        notes.append(f"Left out, with no {what} in {name}: {n_missing:,} of {len(column):,} rows.")
+    return values, notes
 
 
 def _left_out(kind: str, can_be_kept: bool = False) -> Finding:
