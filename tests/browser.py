@@ -135,6 +135,14 @@ class Visitor:
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         return self
 
+    def touch(self, locator):
+        """Tap the middle of something with a finger."""
+        box, session = locator.bounding_box(), self.page.context.new_cdp_session(self.page)
+        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind, points in (("touchStart", [middle]), ("touchEnd", [])):
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        return self
+
     def upload(self, file):
         self.page.locator("input[type=file]").set_input_files(file)
         return self

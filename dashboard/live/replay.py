@@ -79,9 +79,10 @@ async def replay_html(
     # Once round the circle from the first frame, so that a value holds until its next change.
     paint(0)
     document.on_change(record)
-    for frame in [*range(1, len(places)), 0]:
-        paint(frame)
-        await asyncio.sleep(0)  # other sessions go on; a thread would race them for Panel's global state
+    with document.models.freeze():  # else each chart's update counts all models anew
+        for frame in [*range(1, len(places)), 0]:
+            paint(frame)
+            await asyncio.sleep(0)  # other sessions go on; a thread would race them for Panel's global state
     document.remove_on_change(record)
 
     with document.models.freeze():

@@ -80,7 +80,7 @@ export function render({model}) {
 
   let pressedAt = [0, 0]
   stage.onpointerdown = (event) => (pressedAt = [event.x, event.y])
-  stage.onclick = (event) => {
+  stage.onpointerup = (event) => { // the library swallows the click of a finger
     if (!viewer || Math.hypot(...minus([event.x, event.y], pressedAt)) > 4) return
     const {left, top, width, height} = stage.getBoundingClientRect()
     const [hit] = viewer.targetedObjects((2 * (event.x - left)) / width - 1, 1 - (2 * (event.y - top)) / height, {})

@@ -160,3 +160,5 @@ def test_an_upload_turns_cuts_away_and_shows_an_atoms_neighbours(visitor):
     page.mouse.move(500, 300, steps=3)
     page.mouse.up()
     assert len({whole, cut, picked, visitor.picture()}) == 4
+    visitor.touch(page.locator(".molecule"))
+    expect(page.locator(".molecule .note").filter(has_text="12 neighbours")).to_have_count(0)

@@ -99,10 +99,12 @@ def test_hovering_dragging_and_picking(visitor):
     visitor.open("packing", n=19, budget=200).wait_for()
     mouse, box = visitor.page.mouse, visitor.page.locator(".picture").bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    explained = "[...Bokeh.documents[0].all_models].some(m => m.visible && /^6 contacts: fixed/.test(m.text))"
+    visitor.touch(visitor.page.locator(".picture")).page.wait_for_function(explained)
+    mouse.move(box["x"] + 9, box["y"] + 9, steps=3)
+    visitor.page.wait_for_function(f"!{explained}")
     mouse.move(x, y, steps=3)
-    visitor.page.wait_for_function(
-        "[...Bokeh.documents[0].all_models].some(m => m.visible && /^6 contacts: fixed/.test(m.text))"
-    )
+    visitor.page.wait_for_function(explained)
     mouse.down()
     mouse.move(x + 120, y + 60, steps=8)
     mouse.up()
@@ -126,3 +128,7 @@ def test_an_upload_is_analysed_or_refused(visitor):
         visitor.upload(file)
         expect(place).to_contain_text(words)
     assert visitor.figures()["Rattlers"] == "1"
+    expect(visitor.page.locator("aside")).to_contain_text("centres.txt")
+    visitor.type("Discs N", 9)
+    expect(visitor.alert).to_contain_text("centres.txt")
+    expect(visitor.page.locator("aside")).not_to_contain_text("centres.txt")

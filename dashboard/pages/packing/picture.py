@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from bokeh.models import CustomJS, GlyphRenderer, HoverTool, PanTool
+from bokeh.models import CustomJS, PanTool
 
 from interplay.dashboard.assets import read_assets
 from interplay.dashboard.components.figures import GREEN, RED, add_label, empty_source, make_figure
@@ -33,15 +33,15 @@ class Picture:
         self._edges, self._corners = empty_source("x0", "y0", "x1", "y1"), empty_source("disc", "x", "y")
         self._shown: Packing | None = None
         wall = plot.patch(source=self._wall, **WALL)
-        discs = plot.circle("x", "y", source=self._discs, fill_color="colour", **DISC)
+        plot.circle("x", "y", source=self._discs, fill_color="colour", **DISC)
         plot.circle("x", "y", "radius", source=self._rattlers, fill_alpha=0, line_alpha=0, **_RATTLER)
         self.graph = plot.segment(source=self._edges, **CONTACT)
         for axis_range in (plot.x_range, plot.y_range):
             axis_range.update(renderers=[wall], range_padding=0.03)
-        self._explain_on_hover(discs)
+        self._explain_on_hover()
         self._allow_dragging(on_drop)
 
-    def _explain_on_hover(self, discs: GlyphRenderer) -> None:
+    def _explain_on_hover(self) -> None:
         plot, hull, center = self.figure, empty_source("x", "y"), empty_source("x", "y")
         plot.patch(source=hull, **_HULL)
         plot.scatter(source=hull, size=8, fill_color=RED, line_color="white")
@@ -51,8 +51,8 @@ class Picture:
         models = {"discs": self._discs, "corners": self._corners, "hull": hull, "center": center}
         explain = CustomJS(args=models | {"label": label}, code=read_assets("packing_hull.js"))
         self._corners.js_on_change("data", explain)
-        plot.js_on_event("mouseleave", explain)
-        plot.add_tools(HoverTool(renderers=[discs], tooltips=None, callback=explain, visible=False))
+        for event in ("mousemove", "mouseleave", "tap"):
+            plot.js_on_event(event, explain)
 
     def _allow_dragging(self, on_drop: Callable[[int, tuple[float, float]], None]) -> None:
         plot = self.figure

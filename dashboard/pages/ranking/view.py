@@ -25,7 +25,7 @@ from interplay.engines.ranking.columns import tell_move
 from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 _WRAPPED = "td:nth-child(2), th:nth-child(2) { text-align: left; white-space: pre-line }"
-_SCORE_LABEL = "Score: how far it moves the target, in standard deviations"
+_SCORE_LABEL = "Score: standard deviations of the target"
 _LIVE_KEYS = Key("score is final", BLUE), Key("collecting votes", ORANGE)
 _FINAL_KEYS = tuple(Key(*entry) for entry in SELECTION.items())
 _BEFORE_VOTING = {
