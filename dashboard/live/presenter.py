@@ -133,6 +133,8 @@ class Presenter:
             case {"type": "dismiss"}:
                 self.notice = ""
             case {"type": "hello"}:
+                if pn.state.curdoc and pn.state.curdoc.session_context and not self.pacer.is_served:
+                    self.pacer.attach(player.stop)  # the layout was made before its session, as by `show()`
                 self.repaint()
 
     async def _prepare_file(self, label: str, is_dark: bool) -> None:
