@@ -71,6 +71,7 @@ LESSONS = (
             ("label", "  label the rows"),
             ("train", "  train, until the labels settle"),
             ("blend", "blend the answers by their merit"),
+            ("done", "return the blend"),
         ),
         settings={"rival": "thesis", "auto_r": False, "n_labels": 2},
         controls=["n_labels", "seed"],

@@ -51,3 +51,4 @@ def keep_address(app: LiveApp, page: str) -> None:
 
     channel.param.watch(write, "settings")
     location.param.watch(write, "search")  # the browser reports the address that it opened
+    pn.state.onload(write)

@@ -8,7 +8,6 @@ import panel as pn
 import param
 from param.parameterized import resolve_ref
 
-from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.instrument import Instrument
 from interplay.dashboard.live.lesson import Lesson
@@ -34,9 +33,7 @@ class LiveApp(pn.viewable.Viewer):
 
     snapshot = param.Parameter(doc="The snapshot on show, or None. Watch it to follow the run.")
     state = param.Selector(objects=["stopped", "running", "paused", "finished", "failed"], doc="Of the run.")
-    height = param.Integer(
-        None, bounds=(1, None), allow_refs=True, doc="In pixels, of the app and its picture."
-    )
+    height = param.Integer(None, bounds=(1, None), allow_refs=True, doc="Of the app or picture, in pixels.")
 
     seed = param.Integer(
         0, bounds=(0, 2**31 - 1), softbounds=(0, 100), label="Seed", doc="The same seed repeats the run."
@@ -65,7 +62,6 @@ class LiveApp(pn.viewable.Viewer):
             if resolve_ref(value):  # Param would drop it when the user moves the page's own control
                 pn.bind(partial(setattr, self, name), value, watch=True)
         self._presenter: Presenter | None = None
-        self._last_upload = ""
         self.player = Player(self.run, self._notify)
         self.param.watch(self._on_change, self.setting_names())
 
@@ -122,14 +118,12 @@ class LiveApp(pn.viewable.Viewer):
     @property
     def controls(self) -> Instrument:
         """The settings and lessons, for a layout of your own."""
-        return self._on_show(self.presenter.controls)
+        return self.presenter.show(self.presenter.controls)
 
     @property
     def picture(self) -> Instrument:
         """The verdict, the picture and the buttons that run it, for a layout of your own."""
-        return self._on_show(
-            self.presenter.picture, height=self._height_or(_PICTURE_HEIGHT), sizing_mode="stretch_width"
-        )
+        return self.presenter.show(self.presenter.picture, _PICTURE_HEIGHT)
 
     def publish(self, snapshot: Snapshot | None) -> None:
         news = {} if snapshot is self.snapshot else {"snapshot": snapshot}
@@ -195,31 +189,5 @@ class LiveApp(pn.viewable.Viewer):
         else:
             self.restart()
 
-    @param.depends("upload", watch=True)
-    def _follow_upload(self) -> None:
-        if self._presenter:
-            lost = "" if self.upload else self._last_upload
-            self._presenter.notice = (
-                lost and f"“{lost}” is no longer in use. Upload it again to go back to it."
-            )
-        self._last_upload = self.upload
-
-    def _height_or(self, default: int) -> Any:
-        return pn.bind(lambda height: height or default, self.param.height)
-
-    def _on_show(self, instrument: Instrument, **size: Any) -> Instrument:
-        instrument.param.update(size)
-        self.presenter.pacer.attach(self.player.stop)
-        if self.player.run is None or self.player.run.stopped:
-            self.player.start(paced=True)
-        if self.presenter.pacer.is_served:
-            self.presenter.paint()
-        else:
-            prepare_notebook()
-            self.presenter.preview()
-        return instrument
-
     def __panel__(self) -> Instrument:
-        return self._on_show(
-            self.presenter.whole, height=self._height_or(_WHOLE_HEIGHT), sizing_mode="stretch_width"
-        )
+        return self.presenter.show(self.presenter.whole, _WHOLE_HEIGHT)

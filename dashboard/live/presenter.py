@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import panel as pn
 
 from interplay.dashboard.components.chart import catch_up, stale_charts
+from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.instrument import Instrument, Stage
 from interplay.dashboard.live.pacer import Pacer
@@ -44,8 +45,10 @@ class Presenter:
         self._download.param.watch(lambda _event: self.pacer.hurry(), "data", onlychanged=False)
         for card in self.stage.cards:
             card.param.watch(lambda _event: self.repaint(), "active")
+        app.param.watch(self._on_upload, "upload")
         self._main = self.stage.main | {"download": self._download}
         self._side = {"extras": list(app.extras()), "lessons": [[one.slug, one.title] for one in app.lessons]}
+        self._show_controls()
 
     @cached_property
     def whole(self) -> Instrument:
@@ -72,15 +75,33 @@ class Presenter:
         self._stale = True
         self.pacer.hurry(within=_GRACE_SECONDS)
 
-    def preview(self) -> None:
+    def show(self, instrument: Instrument, default_height: int | None = None) -> Instrument:
+        """Start the run for a notebook, or for a layout of the user's."""
+        if default_height:
+            instrument.param.update(
+                height=self._app.param.height.rx.or_(default_height), sizing_mode="stretch_width"
+            )
+        self.pacer.attach(self._player.stop)
+        if self._player.run is None or self._player.run.stopped:
+            self._player.start(paced=True)
+        if not self.pacer.is_served:
+            prepare_notebook()
+            self._preview()
+        return instrument
+
+    def _preview(self) -> None:
         """Paint what the run reaches in a moment. That is all that a saved or exported notebook shows."""
-        run = self._player.run
-        assert run is not None
-        while not run.wait(_PREVIEW_SECONDS) and (not run.history or compiling.is_compiling()):
-            pass
+        while (run := self._player.run) and not run.wait(_PREVIEW_SECONDS):
+            if run.history and not compiling.is_compiling():
+                break
         self._player.skip_ahead()
         self.paint()
         self.stage.draw_every_tab()
+
+    def _on_upload(self, event: Any) -> None:
+        self.notice = (
+            "" if event.new else f"“{event.old}” is no longer in use. To go back to it, upload it again."
+        )
 
     def notify(self) -> None:
         """The run has news. Neither its first picture nor its result is kept waiting."""

@@ -68,6 +68,7 @@ function replayLink(model, channel, onUpdate) {
     stop: () => seek(last()),
     hello: () => commands.play(),
   }
+  channel.on("status", () => onUpdate())
   const state = () => (timer ? "running" : model.replay_position === last() ? "finished" : "paused")
   return {
     send: ({type}) => commands[type]?.(),

@@ -43,7 +43,8 @@ function mainCard(model, channel, transport, alert) {
 }
 
 // Bokeh's tabs have no role and take no key, and its text glyphs take an em for 13 px whatever the type's size.
-const emSizes = new WeakMap()
+// A finger would pan a picture where it means to scroll the page, so there the pan tool starts off.
+const [emSizes, panTools] = [new WeakMap(), new WeakSet()]
 function mendBokeh(view, frame) {
   const typeSize = parseFloat(getComputedStyle(frame).fontSize)
   for (const {model, header_els: tabs = []} of view.views.all_views()) {
@@ -51,6 +52,8 @@ function mendBokeh(view, frame) {
       const onkeydown = (event) => void (event.key === "Enter" && tab.click())
       Object.assign(tab, {role: "tab", ariaSelected: place === model.active, onkeydown})
     })
+    if (model.type === "PanTool" && !panTools.has(model)) model.active &&= !matchMedia("(pointer: coarse)").matches
+    panTools.add(model)
     const size = model.type === "Text" && (model.text_font_size.value ?? model.text_font_size)
     if (size?.endsWith?.("em")) emSizes.set(model, parseFloat(size))
     if (emSizes.has(model) && typeSize) model.setv({text_font_size: {value: `${emSizes.get(model) * typeSize}px`}}, {sync: false})

@@ -45,6 +45,16 @@ def test_a_table_is_labelled_and_exported_by_keyboard_alone(visitor, tmp_path):
     expect(find("button", name="Download")).to_be_focused()
 
 
+def test_a_finger_adds_a_point_and_scrolls_past_the_picture(browser, server):
+    with Visitor(browser, f"{server}/app", 390, 720, has_touch=True, is_mobile=True) as phone:
+        box = phone.open("s3vm", n_rows=20).wait_for().page.locator(".picture").bounding_box()
+        phone.page.touchscreen.tap(box["x"] + 30, box["y"] + 20)
+        expect(phone.page.locator(".figures")).to_contain_text("of 21")
+        swipe = {"x": 200, "y": box["y"] + 250, "yDistance": -240, "gestureSourceType": "touch"}
+        phone.page.context.new_cdp_session(phone.page).send("Input.synthesizeScrollGesture", swipe)
+        expect(phone.page.get_by_role("slider", name="Labels ℓ", exact=True)).to_be_in_viewport()
+
+
 def test_the_theme_switches_without_a_new_run_and_goes_along_with_links(visitor):
     def brightness():
         return Image.open(io.BytesIO(visitor.picture())).convert("L").resize((1, 1)).getpixel((0, 0))
