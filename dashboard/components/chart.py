@@ -31,7 +31,7 @@ _IN_A_CARD: dict[str, Any] = {
     "legend_position": "top_right",
 }
 _SHARE_OF_TIME = 0.5  # of the server's, for the side charts of all sessions together
-_LEAST_INTERVAL, _LATE = 0.3, 1.0  # seconds
+_LATE = 1.0  # seconds
 
 # For `object`, so that the hook of `hv.extension` comes first if the user calls that.
 hv.Store.set_display_hook("html+js", object, display_chart)
@@ -70,6 +70,7 @@ class Chart(pn.viewable.Viewer):
     `on_figure` gets each new Bokeh figure, to listen to its events.
     """
 
+    least_interval = 0.3  # seconds between drawings
     _free_from: ClassVar[float] = 0.0
 
     def __init__(
@@ -101,7 +102,7 @@ class Chart(pn.viewable.Viewer):
         if self._turn is None:
             start = max(now, Chart._free_from)
             Chart._free_from = start + self._cost / _SHARE_OF_TIME
-            self._turn = max(start, self.drawn_at + _LEAST_INTERVAL)
+            self._turn = max(start, self.drawn_at + self.least_interval)
             self._layout.styles = {"opacity": "0.35"} if self._turn > now + _LATE else {}
         return max(0.0, self._turn - now)
 

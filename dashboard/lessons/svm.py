@@ -22,6 +22,7 @@ LESSONS = (
         r"\alpha_i\,[\,y_i(w\cdot x_i+b)-1\,]=0",
         algorithm=_DUAL_ASCENT,
         settings={"method": "hard", "example": "apart"},
+        tabs=("w, b and α",),
     ),
     Lesson(
         slug="inseparable",
@@ -36,7 +37,7 @@ LESSONS = (
         algorithm=(*_DUAL_ASCENT[:3], ("inseparable", "  if no plane separates, give up"), _DUAL_ASCENT[3]),
         settings={"method": "hard", "example": "overlap"},
         controls=("method", "C"),
-        tabs=("Primal and dual",),
+        tabs=("Primal and dual", "w, b and α"),
     ),
     Lesson(
         slug="crossing",
@@ -54,6 +55,7 @@ LESSONS = (
         ),
         settings={"method": "proximal", "example": "crossing"},
         controls=("method",),
+        tabs=("w, b and α",),
     ),
     Lesson(
         slug="armijo",
@@ -75,7 +77,7 @@ LESSONS = (
         ),
         settings={"method": "newton", "example": "apart", "C": 1000.0, "seed": 1},
         controls=("C",),
-        tabs=("Steps",),
+        tabs=("Steps", "w, b and α"),
     ),
     Lesson(
         slug="necessary",
@@ -107,5 +109,6 @@ LESSONS = (
         ),
         settings={"method": "kmeans", "example": "stripes"},
         controls=("method",),
+        tabs=("w, b and α",),
     ),
 )

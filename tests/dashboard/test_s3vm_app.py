@@ -133,6 +133,7 @@ def test_own_rows_of_any_shape(shape):
     app = S3VMApp(shape(X), y)
     assert read(app)[0].stage.error == 0
     assert app.result.score(shape(X), y) == 1
+    assert hv.render(charts.boundary_chart(app.snapshot)).xaxis.axis_label in ("x₁", "Principal component 1")
 
 
 def test_a_table_past_the_gram_limit_is_drawn_in_part():

@@ -50,7 +50,7 @@ def _in_units(scene: Scene, marks: list[Mark], **options: Any) -> hv.Overlay:
     dataset = scene.board.dataset
     names = ["x₁", "x₂"] if dataset.columns is None else list(map(str, dataset.columns))
     if (n_columns := dataset.X.shape[1]) != 2:
-        names = [names[0], ""] if n_columns == 1 else ["Principal component 1", "Principal component 2"]
+        names = [names[0], " "] if n_columns == 1 else ["Principal component 1", "Principal component 2"]
     moved = [mark.moved(dataset.plane.origin, dataset.plane.unit) for mark in marks if len(mark.places)]
     return overlay(elements(moved), *names, padding=0.05, **options)
 

@@ -45,7 +45,8 @@ def _of_planes(grid: Grid, X: Floats, sides: Ints, names: list[str], state: Lect
             for k in (0, 1)
         ]
         margins = [(grid.lines(values[:, 1 - k], -1), CLASS_COLOURS[1 - k]) for k in (0, 1)]
-    if not state.has_margins:
+    # Rows that were not fitted have no multipliers.
+    if not state.has_margins or len(X) != sum(len(iterate.multipliers) for iterate in state.iterates):
         return marks
     (multipliers, slacks), support = state.per_row(sides), state.support(sides)
     unit = 1.0 if state.planes.kernel.scale is None else state.planes.kernel.scale

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import holoviews as hv
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from interplay.dashboard.components.chart import LABELS, TRUE_SHAPE, overlay
 from interplay.dashboard.components.contours import Grid
-from interplay.dashboard.components.figures import GREEN, PINK
+from interplay.dashboard.components.figures import GREEN, PINK, RED
 from interplay.dashboard.components.marks import Mark, elements
 from interplay.dashboard.components.names import short_names
 from interplay.dashboard.components.pointer import Position
@@ -16,6 +17,7 @@ from interplay.dashboard.pages.svm import nearest
 from interplay.dashboard.pages.svm.board import CLASS_COLOURS, board_marks
 from interplay.dashboard.pages.svm.frames import State
 from interplay.engines.core.errors import InputError
+from interplay.engines.core.settings import one_of, require
 from interplay.engines.svm.lecture.base import PairwiseSVM
 from interplay.engines.svm.lecture.kkt import REGIONS, check_kkt
 from interplay.engines.svm.lecture.kmeans import Clustering
@@ -41,6 +43,7 @@ def values_chart(snapshots: Sequence[State]) -> hv.Overlay:
 
 def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> hv.Overlay:
     """The planes, margins and support vectors among the two-class, two-column table that was fitted."""
+    check_is_fitted(model)
     points, labels = np.asarray(X, dtype=float), np.asarray(y)
     if points.shape[1:] != (2,) or len(model.classes_) != 2:
         raise InputError("Planes can be drawn for two classes in two columns only.")
@@ -55,10 +58,12 @@ def planes_chart(model: PairwiseSVM, X: ArrayLike, y: ArrayLike) -> hv.Overlay:
 
 def kkt_chart(point: Position, target: Position, region: str = "convex") -> hv.Overlay:
     """Whether a point meets the KKT conditions for being the region's nearest to the target."""
+    require("region", region, one_of(*REGIONS))
     check = check_kkt(REGIONS[region], target, point)
     words = hv.Labels(nearest.nearest_words(REGIONS[region], check), vdims=["text", "colour"])
+    ink = {"--bk-text-color": GREEN if check.holds else RED}
     layers = [
-        hv.Points(nearest.corners(check)).opts(alpha=0),
+        hv.Points(nearest.corners(check)).opts(alpha=0, backend_opts={"plot.title.styles": ink}),
         *elements(nearest.nearest_marks(REGIONS[region], check)),
         words.opts(**LABELS | {"text_color": "colour"}),
     ]

@@ -104,6 +104,10 @@ class SVMSettings(HandiworkApp):
     def _restore(self) -> None:
         self.points = None
 
+    @param.depends("region", "probe_x", "probe_y", "target_x", "target_y", watch=True)
+    def _show_small_problem(self) -> None:
+        self.show_tabs(["KKT in two variables"])
+
     @param.depends("clear", watch=True)
     def _clear(self) -> None:
         self.points = []

@@ -16,6 +16,10 @@ from interplay.dashboard.pages.svm.frames import Frame
 from interplay.dashboard.pages.svm.reports import report
 from interplay.dashboard.pages.svm.settings import SVMSettings
 
+_PROMPT = """:host::after {
+    content: "A problem of its own. Drag the point or the target."; display: var(--prompts, block);
+    position: absolute; bottom: 0; color: var(--muted); font: var(--plain-type) var(--font); pointer-events: none
+}"""
 _HALF_SIZE = (3.0, 2.5)
 _ROOM = 1.05  # less than a drag leaves to the edge, or dragging there would widen the picture
 
@@ -25,6 +29,7 @@ class SVMView(View):
         self._settings, self._canvas = settings, Canvas("x₁", "x₂")
         self._values = Chart(values_chart)
         self._nearest = Chart(kkt_chart, on_figure=self._follow_probe, **BARE)
+        self._nearest.least_interval = 0  # it is dragged
         self._conditions, self._steps, self._solution = TextTable(), TextTable(), TextTable()
         self.picture = self._canvas.figure
         self.panels = [
@@ -36,6 +41,7 @@ class SVMView(View):
 
     def _follow_probe(self, plot: Any) -> None:
         follow_pointer(plot, lambda at, _reach: self._settings.move_probe(at), self._settings.grab_probe)
+        plot.update(stylesheets=[*plot.stylesheets, _PROMPT], min_border=1)
 
     def paint(self, frame: Frame) -> Reading:
         self._nearest.show(self._settings.probe, self._settings.target, self._settings.region)

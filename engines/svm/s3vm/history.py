@@ -6,7 +6,7 @@ from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot
 from interplay.engines.svm.solvers.kernels import Expansion
 
 SUPERVISED = "Supervised"
-_STARTS = {"graph": "Graph start", "component": "Component start", "blend": "Blend", "sample": "All rows"}
+_STARTS = {"graph": "Graph", "component": "Component", "blend": "Blend", "sample": "All rows"}
 
 
 class Training(NamedTuple):
