@@ -14,6 +14,7 @@ from interplay.engines.core.arrays import Floats
 
 _DASHES = {"line": "solid", "dashed": "dashed", "dotted": "dotted"}
 _MARKERS = {"dot": "circle", "ring": "circle"} | {name: name for name in ("square", "triangle", "diamond")}
+_AXES = ("xs", 0), ("ys", 1)
 
 
 class Mark(NamedTuple):
@@ -28,6 +29,11 @@ class Mark(NamedTuple):
     """Its key in the legend."""
     alpha: float = 1.0
     edge: str | None = None
+
+    @property
+    def style(self) -> str:
+        """Bokeh's name of the dash or the marker."""
+        return (_DASHES | _MARKERS)[self.shape]
 
     def moved(self, shift: ArrayLike, scale: ArrayLike = 1.0) -> "Mark":
         def move(places: Any) -> Any:
@@ -49,9 +55,8 @@ def _by_kind(marks: Sequence[Mark]) -> list[list[Mark]]:
     return [[mark for mark in marks if mark.shape in shapes] for shapes in (["area"], _DASHES, _MARKERS)]
 
 
-def _numbers(points: Mark) -> Floats:
-    """Rows of x, y, size and alpha."""
-    return np.column_stack(np.broadcast_arrays(*points.places.T, points.size, points.alpha))
+def _sized(points: Mark) -> Floats:
+    return np.c_[points.places, np.broadcast_to(points.size, len(points.places))]
 
 
 def _element(mark: Mark) -> hv.Element:
@@ -63,11 +68,11 @@ def _element(mark: Mark) -> hv.Element:
         )
     if mark.shape in _DASHES:
         return hv.Path(mark.places, label=mark.label).opts(
-            color=mark.colour, line_width=mark.size, line_dash=_DASHES[mark.shape], apply_ranges=False,
+            color=mark.colour, line_width=mark.size, line_dash=mark.style, apply_ranges=False,
             show_legend=bool(mark.label),
         )  # fmt: skip
-    return hv.Points(_numbers(mark)[:, :3], vdims="size", label=mark.label).opts(
-        marker=_MARKERS[mark.shape], size="size", fill_color=mark.colour, fill_alpha=mark.alpha,
+    return hv.Points(_sized(mark), vdims="size", label=mark.label).opts(
+        marker=mark.style, size="size", fill_color=mark.colour, fill_alpha=mark.alpha,
         line_color=mark.edge, line_width=1.5,
     )  # fmt: skip
 
@@ -89,15 +94,14 @@ class Canvas:
         plot = self.figure = make_figure(*labels, match_aspect=True, **options)
         box = plot.scatter("x", "y", source=empty_source("x", "y"), size=0, alpha=0)
         plot.x_range, plot.y_range = (DataRange1d(renderers=[box], range_padding=0) for _ in "xy")
-        self._box, self._areas, self._lines, self._points = box.data_source, *(empty_source() for _ in "alp")
+        self._box = box.data_source
+        self._areas, self._lines, self._points = empty_source(), empty_source(), empty_source()
         self.show([])
         fill = {"fill_color": "colour", "fill_alpha": "alpha"}
+        edge = {"line_color": "edge", "line_width": 1.5}
         plot.multi_polygons("xs", "ys", source=self._areas, line_color=None, **fill)
-        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width="size", line_dash="dash")
-        plot.scatter(
-            "x", "y", source=self._points, size="size", marker="marker", line_color="edge", line_width=1.5,
-            **fill,
-        )  # fmt: skip
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width="size", line_dash="style")
+        plot.scatter("x", "y", "size", source=self._points, marker="style", **fill, **edge)
 
     def frame(self, center: Sequence[float], half_size: Sequence[float]) -> None:
         """Show at least this box."""
@@ -109,16 +113,15 @@ class Canvas:
         polygons, curves = ([place for mark in kind for place in mark.places] for kind in (areas, lines))
         self._areas.data = _looks(areas, "colour", "alpha") | {
             name: [[[ring[:, axis].round(3).tolist() for ring in polygon]] for polygon in polygons]
-            for axis, name in enumerate(("xs", "ys"))
+            for name, axis in _AXES
         }
-        self._lines.data = _looks(lines, "colour", "size") | {
-            "dash": [_DASHES[mark.shape] for mark in lines for _ in mark.places],
-            "xs": [curve[:, 0].astype(np.float32) for curve in curves],
-            "ys": [curve[:, 1].astype(np.float32) for curve in curves],
+        self._lines.data = _looks(lines, "colour", "size", "style") | {
+            name: [curve[:, axis].astype(np.float32) for curve in curves] for name, axis in _AXES
         }
-        numbers = np.vstack([np.empty((0, 4)), *map(_numbers, points)]).T.astype(np.float32, order="C")
-        self._points.data = (
-            _looks(points, "colour", "edge")
-            | dict(zip(("x", "y", "size", "alpha"), numbers, strict=True))
-            | {"marker": [_MARKERS[mark.shape] for mark in points for _ in range(len(mark.places))]}
-        )
+        x, y, size = np.vstack([np.empty((0, 3)), *map(_sized, points)]).T.astype(np.float32, order="C")
+        self._points.data = {
+            "x": x,
+            "y": y,
+            "size": size,
+            **_looks(points, "colour", "alpha", "edge", "style"),
+        }

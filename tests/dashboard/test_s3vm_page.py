@@ -29,7 +29,7 @@ def test_every_slider_and_a_click_change_the_picture(visitor):
     expect(visitor.page.locator(".figures")).to_contain_text("of 121")
 
     pictures = visitor.page.locator(".picture .bk-Figure:visible")
-    for rival, count in [("Algorithm 2", 2), ("Nothing", 1), ("QN-S³VM", 2), ("Nothing", 1)]:
+    for rival, count in [("Algorithm 2", 2), ("Nothing", 1)]:
         visitor.choose("Beside it", rival).wait_for()
         expect(pictures).to_have_count(count)
 

@@ -65,10 +65,8 @@ class Scene(Snapshot):
 def _stage(board: Board, title: str, model: Model, values: Floats | None = None) -> Stage:
     """`values` are the model's on all rows, if they are at hand. Else the drawn rows give the error."""
     rows = board.drawn if values is None else slice(None)
-    at_points = model(board.X[rows]) if values is None else values[board.drawn]
-    error = hidden_error(
-        decide(at_points if values is None else values), board.codes[rows], board.truth[rows]
-    )
+    values, at_points = (model(board.X[rows]),) * 2 if values is None else (values, values[board.drawn])
+    error = hidden_error(decide(values), board.codes[rows], board.truth[rows])
     guesses = np.full(len(at_points), UNLABELED) if title == SUPERVISED else decide(at_points)
     return Stage(title, board.dataset.surface(model, at_points), guesses, error)
 

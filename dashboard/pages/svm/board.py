@@ -40,10 +40,8 @@ def _of_planes(grid: Grid, X: Floats, sides: Ints, names: list[str], state: Lect
         marks.append(Mark("line", grid.lines(values), GREY, 3, "plane"))
         margins = [(grid.lines(values, 2 * k - 1), CLASS_COLOURS[k]) for k in (0, 1)]
     else:
-        marks += [
-            Mark("line", grid.lines(values[:, k]), CLASS_COLOURS[k], 3, f"plane of {names[k]}")
-            for k in (0, 1)
-        ]
+        for own, colour, name in zip(values.T, CLASS_COLOURS, names, strict=True):
+            marks.append(Mark("line", grid.lines(own), colour, 3, f"plane of {name}"))
         margins = [(grid.lines(values[:, 1 - k], -1), CLASS_COLOURS[1 - k]) for k in (0, 1)]
     # Rows that were not fitted have no multipliers.
     if not state.has_margins or len(X) != sum(len(iterate.multipliers) for iterate in state.iterates):

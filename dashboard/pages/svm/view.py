@@ -1,8 +1,7 @@
 """The figures of the lecture's page."""
 
-from typing import Any
-
 import numpy as np
+from bokeh.plotting import figure
 
 from interplay.dashboard.components.chart import BARE, Chart
 from interplay.dashboard.components.contours import Grid
@@ -18,7 +17,7 @@ from interplay.dashboard.pages.svm.settings import SVMSettings
 
 _PROMPT = """:host::after {
     content: "A problem of its own. Drag the point or the target."; display: var(--prompts, block);
-    position: absolute; bottom: 0; color: var(--muted); font: var(--plain-type) var(--font); pointer-events: none
+    position: absolute; bottom: 0; color: var(--muted); font: var(--plain-type) var(--font)
 }"""
 _HALF_SIZE = (3.0, 2.5)
 _ROOM = 1.05  # less than a drag leaves to the edge, or dragging there would widen the picture
@@ -37,19 +36,13 @@ class SVMView(View):
             {"w, b and α": self._solution, "KKT in two variables": self._nearest},
         ]
         follow_pointer(self.picture, settings.click, settings.grab_point)
-        self._shown: tuple[Frame, Reading] | None = None
 
-    def _follow_probe(self, plot: Any) -> None:
+    def _follow_probe(self, plot: figure) -> None:
         follow_pointer(plot, lambda at, _reach: self._settings.move_probe(at), self._settings.grab_probe)
         plot.update(stylesheets=[*plot.stylesheets, _PROMPT], min_border=1)
 
     def paint(self, frame: Frame) -> Reading:
         self._nearest.show(self._settings.probe, self._settings.target, self._settings.region)
-        if self._shown is None or self._shown[0] is not frame:
-            self._shown = (frame, self._paint_frame(frame))
-        return self._shown[1]
-
-    def _paint_frame(self, frame: Frame) -> Reading:
         half_size = np.vstack([_HALF_SIZE, _ROOM * np.abs(frame.X)]).max(axis=0)
         state = frame.states[-1] if frame.states and frame.step != "inseparable" else None
         marks = board_marks(Grid((0, 0), half_size), frame.X, frame.sides, ["class A", "class B"], state)
