@@ -109,9 +109,9 @@ def test_a_link_restores_r_and_the_clicks(moves):
     for move in moves:
         app.param.update(move)
     assert app.auto_r == moves[-1].get("auto_r", False)
-    link = settings.query(app, app.setting_names())
+    link = app.query()
     settings.assign(reopened, dict(parse_qsl(link)))
-    assert settings.query(reopened, app.setting_names()) == link
+    assert reopened.query() == link
 
 
 def test_own_table_is_cross_validated_and_downloaded():
