@@ -1,6 +1,7 @@
 """Feature ranking by inverting a regression model (thesis, chapter 3), and its rivals."""
 
 from interplay.engines.ranking.cobas import COBAS, NoSignalWarning
+from interplay.engines.ranking.counterfactuals.api import NoAnswerWarning, what_must_change
 from interplay.engines.ranking.evaluation.curves import MSECurves, iter_mse_curves, mse_curves
 from interplay.engines.ranking.evaluation.rivals import (
     MutualInformation,
@@ -14,6 +15,7 @@ __all__ = [
     "COBAS",
     "MSECurves",
     "MutualInformation",
+    "NoAnswerWarning",
     "NoSignalWarning",
     "Pearson",
     "RReliefF",
@@ -21,4 +23,5 @@ __all__ = [
     "iter_mse_curves",
     "mse_curves",
     "selection_index",
+    "what_must_change",
 ]

@@ -1,0 +1,1 @@
+"""What must change in one row for a model to give another answer."""

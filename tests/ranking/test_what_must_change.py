@@ -1,0 +1,114 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
+
+from interplay.engines.core.errors import InputError
+from interplay.engines.ranking import NoAnswerWarning, what_must_change
+
+rng = np.random.default_rng(0)
+AGE = rng.integers(18, 66, 600)
+X = pd.DataFrame({
+    "age": AGE,
+    "seniority": rng.integers(AGE - 17),
+    "score": rng.uniform(0, 10, 600).round(1),
+    "office": pd.Categorical(rng.choice(["Lyon", "Rome", "Oslo"], 600)),
+    "name": [f"n{i}" for i in range(600)],
+})  # fmt: skip
+ROW = X.iloc[[0]].assign(
+    age=20, seniority=1, score=5.0, office=pd.Categorical(["Lyon"], X["office"].cat.categories)
+)
+
+
+def pay(rows):
+    return 2 * rows["seniority"] + rows["score"] + 8 * (rows["office"] == "Oslo")
+
+
+def pipeline(learner):
+    spread = make_column_transformer(
+        (StandardScaler(), ["age", "seniority", "score"]), (OneHotEncoder(), ["office"])
+    )
+    return make_pipeline(spread, learner).fit(X, np.where(pay(X) > 22, "high", "low"))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_answer_is_the_simplest_that_brute_force_finds(seed):
+    rng = np.random.default_rng(seed)
+    grid = pd.DataFrame(itertools.product(range(6), repeat=4), columns=list("abcd"))
+    weights, row = rng.uniform(0.5, 2, 4), grid.iloc[[rng.integers(100)]]
+    least = float(row.iloc[0] @ weights + rng.uniform(3, 13))
+    answer = what_must_change(lambda rows: rows @ weights, grid, row, (least, None))
+    moves = (grid[grid @ weights >= least + 0.01 * (grid @ weights).std()] - row.iloc[0]).abs()
+    best = min(zip((moves > 0).sum(axis=1), moves.sum(axis=1), strict=True))
+    moved = (answer[grid.columns].iloc[0] - row.iloc[0]).abs()
+    assert ((moved > 0).sum(), moved.sum()) == best
+
+
+def test_a_value_is_just_reached_and_the_row_keeps_its_types():
+    answer = what_must_change(pay, X, ROW, 10)
+    assert answer.dtypes[X.columns].equals(X.dtypes)
+    assert answer["changes"][0] in {f"score: 5 → {score}" for score in (8.1, 8.2, 8.3)}
+    assert answer["prediction"][0] == pay(answer)[0]
+
+
+def test_seniority_does_not_outrun_age():
+    answer = what_must_change(pay, X, ROW, (60, None), fixed=["score", "office"]).iloc[0]
+    assert 28 <= answer["seniority"] <= answer["age"] - 18
+    with pytest.warns(NoAnswerWarning):
+        assert what_must_change(pay, X, ROW, (60, None), fixed="age").empty
+
+
+def test_bounds_and_one_way_changes_hold():
+    bounds = {"score": (None, 6), "office": ["Rome"], "age": "up"}
+    answer = what_must_change(pay, X, ROW, (12, None), bounds=bounds).iloc[0]
+    assert (answer["score"] <= 6, answer["office"], answer["seniority"] > 1) == (True, "Lyon", True)
+    with pytest.warns(NoAnswerWarning):
+        what_must_change(pay, X, ROW, (None, 3), bounds={"score": "up", "seniority": "up"})
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [LogisticRegression(), LinearSVC(), FixedThresholdClassifier(LogisticRegression(), threshold=0.25)],
+)
+def test_each_answer_gets_its_class_from_the_model_by_other_columns(learner):
+    model, row = pipeline(learner), ROW.assign(age=50, seniority=6).iloc[0]
+    answers = what_must_change(model, X, row, "High", n=3)
+    assert set(model.predict(answers[X.columns])) == {"high"}
+    changed = [frozenset(X.columns[answer != row]) for _, answer in answers[X.columns].iterrows()]
+    assert len(changed) > 1
+    assert not any(first <= second for first, second in itertools.combinations(changed, 2))
+    assert list(what_must_change(model, X, row, "low")["n_changes"]) == [0]
+
+
+def test_one_hot_columns_change_together_and_a_gap_stays():
+    table = pd.get_dummies(X[["office", "score"]], dtype=int).assign(bonus=np.where(AGE > 30, AGE, np.nan))
+    model = HistGradientBoostingRegressor(max_iter=30).fit(table, 8 * table["office_Oslo"] + X["score"] / 10)
+    row = table[(table["office_Rome"] == 1) & table["bonus"].isna()][:1]
+    answer = what_must_change(model, table, row, (5, None))
+    assert answer.filter(like="office").iloc[0].tolist() == [0, 1, 0]
+    assert answer["bonus"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"fixed": ["height"]}, "no column “height”"),
+        ({"bounds": {"age": (30, 40)}}, "outside its bounds"),
+        ({"bounds": {"age": "sideways"}}, "must be \\(low, high\\)"),
+        ({"bounds": {"office": ["Bern"]}}, "some of"),
+        ({"target": "high"}, "must be a number"),
+        ({"row": X[:2]}, "one row"),
+        ({"row": ROW.drop(columns="age")}, "lacks “age”"),
+    ],
+)
+def test_a_refusal_names_its_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        what_must_change(**{"model": pay, "X": X, "row": ROW, "target": 10} | options)
