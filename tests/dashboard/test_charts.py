@@ -15,7 +15,7 @@ from interplay.dashboard.pages.clusters.charts import map_chart, trace_chart
 from interplay.dashboard.pages.packing.charts import gallery_chart, packing_chart, trials_chart
 from interplay.dashboard.pages.ranking.charts import curves_chart, fit_chart, ranking_chart, step_chart
 from interplay.engines.data.regression import make_function
-from interplay.engines.geometry import MLSLCSS, find_cluster, pack_circles
+from interplay.engines.geometry import MLSLCSS, Morse, find_cluster, pack_circles
 from interplay.engines.ranking import COBAS, Pearson, mse_curves
 
 
@@ -61,6 +61,15 @@ def test_a_chart_has_axes_and_a_legend_and_makes_room_for_an_overlay(function, a
 def test_a_chart_of_true_shape_keeps_it_at_any_size(arguments):
     figure = hv.render(packing_chart(arguments[packing_chart]).opts(frame_width=500))
     assert figure.frame_width == figure.frame_height == 500
+
+
+def test_a_search_that_meets_one_level_only_is_drawn_near_it():
+    packed = pack_circles(1, max_local_searches=5)
+    found = find_cluster(9, Morse(6), max_local_searches=5)
+    for chart, level in ((trials_chart(packed), packed.radius), (trace_chart(found), found.energy)):
+        heights = hv.render(chart).y_range
+        assert heights.start < level < heights.end
+        assert 1e-5 < (heights.end - heights.start) / abs(level) < 0.2
 
 
 def test_charts_side_by_side_keep_their_own_scales(arguments):

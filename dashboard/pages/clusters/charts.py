@@ -50,6 +50,8 @@ def trace_chart(result: ClusterResult | None, reached: Sequence[float] = ()) -> 
         hv.Curve(best, label="best").opts(color=BLUE, line_width=2.5, interpolation="steps-post"),
         hv.Curve(level, label="record").opts(color=GREEN, line_dash="dashed", line_width=2),
     ]
+    if result:  # lest mere rounding fill the height
+        layers[-1] = layers[-1].redim.soft_range(y=tuple(sorted(result.energy * np.array([0.999, 1.001]))))
     return overlay(layers, "Relaxations", "Energy", padding=(0.02, 0.08), **options)
 
 

@@ -80,7 +80,7 @@ def trials_chart(result: PackingResult | None) -> hv.Overlay:
     ]
     margin = max(0.08 * np.ptp(heights), 1e-4 * max(heights))  # lest mere rounding fill the height
     layers[-1] = layers[-1].redim.soft_range(y=(min(heights) - margin, max(heights) + margin))
-    return overlay(layers, "Local searches", "Radius", padding=0.02)
+    return overlay(layers, "Local searches", "Radius", padding=0.02).opts(default_span=margin)
 
 
 def gallery_chart(result: PackingResult | Sequence[Packing], marked: int | None = None) -> hv.Overlay:
