@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import panel as pn
+import param
 
 from benchmarks.harness import Bench, Table, verdict
 from interplay.dashboard.assets import STATIC
@@ -66,7 +67,14 @@ def with_widgets(key: str) -> Any:
 
         def extras(self) -> list[Any]:
             names = [name for name in page.common if name not in self.irrelevant()]
-            return [pn.Param(self, parameters=names, show_name=False), *super().extras()]
+            typed = {
+                param.Integer: pn.widgets.EditableIntSlider,
+                param.Number: pn.widgets.EditableFloatSlider,
+            }
+            kinds = {name: kind for name in names if (kind := typed.get(type(self.param[name])))}
+            widget = pn.Param(self, parameters=names, widgets=kinds).widget
+            parts = [part for name in names for part in (widget(name), pn.pane.Str(self.param[name].doc))]
+            return [*parts, *super().extras()]
 
     return WithWidgets
 
@@ -156,8 +164,8 @@ def _side_by_side(bench: Bench, page: Any, address: str, keys: list[str], baseli
         "Beside the last release",
         "The two measures above, in milliseconds, taken in turns with the checkout that INTERPLAY_BASELINE "
         f"names. Median of {repeats} loads and {4 * repeats} moves. Its side charts came with the picture, "
-        "and today's follow it. The widgets are Panel's own, for the controls in view only, without help "
-        "lines or typed values.",
+        "and today's follow it. The widgets are Panel's own, with typed values and help lines, for the "
+        "controls in view only.",
         ["Page", "First picture, then", "Now", "With widgets", "Slider, then", "Now"],
         rows,
         verdict("at most 1.25× on every page", worst <= 1.25),

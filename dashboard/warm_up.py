@@ -5,6 +5,9 @@ import sys
 import threading
 from functools import cache
 
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+
 from interplay.dashboard.catalog import PAGES
 from interplay.dashboard.live.base import LiveApp
 from interplay.engines.core.runs import drain
@@ -14,6 +17,9 @@ _stocking = threading.Lock()
 _spares: dict[type[LiveApp], LiveApp] = {}
 
 
+# Bokeh's current document is shared by all threads. A component whose module is imported while that is a
+# visitor's is sent to the next visitor in a form that the browser refuses.
+@set_curdoc(Document())
 def _stock(app_class: type[LiveApp]) -> None:
     with _stocking:  # when a class arrives, many ask at once
         if app_class not in _spares:
@@ -37,6 +43,7 @@ def rehearse() -> None:
             drain(app_class(**settings).run())
 
 
+@set_curdoc(Document())
 def _prepare() -> None:
     rehearse()
     for entry in PAGES.values():

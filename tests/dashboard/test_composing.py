@@ -1,11 +1,15 @@
 """An app as a Panel object among others, and the links that open it."""
 
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from urllib.parse import parse_qsl
 
 import panel as pn
 import pytest
+from bokeh.document import Document
+from bokeh.io.doc import patch_curdoc
 
-from interplay.dashboard import PackingApp, S3VMApp
+from interplay.dashboard import PackingApp, S3VMApp, warm_up
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.address import open_link
 from interplay.dashboard.live.replay import replay_name
@@ -72,6 +76,19 @@ def test_a_link_opens_its_lesson_under_its_own_settings(query, expected):
 )
 def test_a_misspelling_is_named(query, words):
     assert words in opened(WalkApp(), query).presenter.refusal
+
+
+def test_what_is_built_ahead_belongs_to_no_visitor():
+    class Probe(WalkApp):
+        def make_view(self):
+            seen.append(pn.state.curdoc)
+            return super().make_view()
+
+    seen, visitors = [], Document()
+    visitors._session_context = mock.Mock()
+    with patch_curdoc(visitors), ThreadPoolExecutor() as pool:
+        pool.submit(warm_up._stock, Probe).result()
+    assert [document.session_context for document in seen] == [None]
 
 
 def test_replays_of_different_runs_have_different_plain_names():
