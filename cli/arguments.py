@@ -127,8 +127,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_output(s3vm, "your table with the predictions", TABLE_FORMATS)
 
-    rank = command("rank", "Rank a table's columns by how much they drive a numeric target.")
+    rank = command("rank", "Rank a table's columns by how much they drive a target: a number or a class.")
     _add_table(rank, "--target", "the column to explain")
+    rank.add_argument("--classes", action="store_true", help="the target's numbers are codes of classes")
+    rank.add_argument("--group", metavar="COLUMN", help="rows that share this column are held out together")
+    rank.add_argument(
+        "--order",
+        metavar="COLUMN",
+        help="hold out the later rows by this column (default: by a date, if any)",
+    )
+    rank.add_argument(
+        "--lags",
+        metavar="K",
+        type=int,
+        default=0,
+        help="rank the target's K earlier values, and --keep columns",
+    )
     rank.add_argument(
         "--solver", default="native", help="native (default), pyomo, or a solver that Pyomo knows"
     )

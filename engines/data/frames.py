@@ -1,15 +1,9 @@
 """What the estimators need to know of a data frame's labels and types."""
 
 import warnings
-from contextlib import suppress
-from datetime import date, timedelta
-from numbers import Number
 from typing import Any
 
-import numpy as np
 import pandas as pd
-
-from interplay.engines.core.arrays import Floats
 
 
 def is_numbered(labels: pd.Index) -> bool:
@@ -34,25 +28,3 @@ def warn_if_misaligned(X: Any, y: Any) -> None:
             "Give y.loc[X.index] to pair them by index, or y.to_numpy() if the positions are right.",
             stacklevel=2,
         )
-
-
-def as_numbers(column: pd.Series) -> Floats | None:
-    """The values of a column of numbers or times, whatever its dtype; None for one of categories."""
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(float)
-    if isinstance(column.array, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray | pd.arrays.PeriodArray):
-        return column.astype("int64").to_numpy(float)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return None
-    cells = column.to_numpy(object)
-    if all(isinstance(cell, Number) for cell in cells):
-        return cells.astype(float)
-    for kind, convert in ((date, pd.to_datetime), (timedelta, pd.to_timedelta)):
-        if all(isinstance(cell, kind) for cell in cells):
-            return as_numbers(pd.Series(convert(cells)))
-    with suppress(TypeError, ValueError):
-        numbers = cells.astype(float)
-        # As text, whole numbers that repeat are codes, such as postcodes.
-        if np.isfinite(numbers).all() and ((numbers % 1).any() or 2 * len(set(numbers)) > len(numbers)):
-            return numbers
-    return None

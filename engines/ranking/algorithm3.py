@@ -16,8 +16,9 @@ def algorithm3(
         yield tally.now
         for solved in invert_all(round_):  # `invert`, on threads or on Spark
             yield tally.add(solved)  # (3.11), (3.12)
-        rounds.ranked += round_.winners(tally.now.scores).tolist()
-        now = tally.close(rounds.ranked)
+        winners = round_.winners(tally.now.part_scores)
+        rounds.ranked += winners.tolist()
+        now = tally.close(winners)
         yield now
     return now
 

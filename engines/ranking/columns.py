@@ -1,19 +1,19 @@
-"""A user's table on the unit cube, and back. Each column, categorical or not, becomes one coordinate."""
+"""A user's table on the unit cube, and back. Each part, categorical or not, becomes one coordinate."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_object_dtype
+from numpy.typing import NDArray
 from scipy.sparse import csc_array, issparse, vstack
-from sklearn.utils import check_array, column_or_1d
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.core.errors import InputError
-from interplay.engines.data.frames import as_numbers, warn_if_misaligned
+from interplay.engines.ranking.parts import PartReader, take_rows
+from interplay.engines.ranking.target import Target, standardize
 
-MIN_ROWS = 10
+_MAX_CELLS = 10_000_000
+_MIN_SAMPLE = 1000
 _SKEWED = 6.0  # range over interquartile range; a normal sample of 1,000 has about 5
 _WILD = 500.0  # range over that of the central nine tenths
 _ROWS_PER_LEVEL = 20
@@ -21,83 +21,16 @@ _FEW_VALUES = 20
 _QUANTILES = np.linspace(0, 1, 41)
 
 
-def check_target(y: Any, X: Any) -> Floats:
-    n_rows = X.shape[0]
-    warn_if_misaligned(X, y)
-    if y is None:
-        raise InputError("Ranking requires y to be passed, but the target y is None.")
-    if np.iscomplexobj(y := column_or_1d(y, warn=True)):
-        raise InputError("The target must be real numbers, not complex ones.")
-    if len(y) != n_rows:
-        raise InputError(f"X has {n_rows} rows but the target has {len(y)}.")
-    if n_rows < MIN_ROWS:
-        raise InputError(f"Too few rows: ranking needs at least {MIN_ROWS}, and n_samples = {n_rows}.")
-    if n_missing := pd.isna(y).sum():
-        raise InputError(f"The target has {n_missing} missing values (NaN); drop those rows.")
-    try:
-        numbers = y.astype(float) if y.dtype.kind in "biufO" else None
-    except (TypeError, ValueError):
-        numbers = None
-    if numbers is None:
-        raise InputError(f"The target must be numeric, but it holds values such as {str(y[0])!r}.")
-    if not np.isfinite(numbers).all():
-        raise InputError("The target has infinite values; drop those rows.")
-    if np.ptp(numbers) == 0:
-        raise InputError(f"The target is constant (always {numbers[0]:g}), so no feature can explain it.")
-    return numbers
-
-
-def standardize(values: Floats, rows: Ints | slice = slice(None)) -> tuple[Floats, float, float]:
-    """The values in standard deviations from the mean of these rows, that mean, and that deviation."""
-    size = np.abs(values[rows]).max() or 1.0  # the squares of 1e200 overflow, and those of 1e-200 vanish
-    mean, deviation = (values[rows] / size).mean(), (values[rows] / size).std() or 1.0
-    return (values / size - mean) / deviation, mean * size, deviation * size
-
-
-def _is_sparse(dtype: Any) -> bool:
-    return isinstance(dtype, pd.SparseDtype) and dtype.kind in "biuf" and dtype.fill_value == 0
-
-
-def check_features(X: Any) -> Any:
-    """X as a data frame, an array or CSR, having refused missing and infinite cells by column."""
-    if not isinstance(X, pd.DataFrame):
-        X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-        if X.dtype.kind in "biuf":
-            if not np.isfinite(X.data if issparse(X) else X).all():
-                check_features(pd.DataFrame(X.toarray() if issparse(X) else X))
-            return X
-        X = pd.DataFrame(X).infer_objects()
-    if X.shape[1] == 0:
-        raise InputError("The table has no feature columns.")
-    if all(map(_is_sparse, X.dtypes)) and np.isfinite((matrix := X.sparse.to_coo()).data).all():
-        return matrix.tocsr()
-    missing, infinite = X.isna().to_numpy(bool).any(axis=0), np.zeros(X.shape[1], bool)
-    is_float = np.array([dtype.kind == "f" for dtype in X.dtypes])
-    infinite[is_float] = np.isinf(X.iloc[:, is_float].to_numpy(float, na_value=0)).any(axis=0)
-    for i in np.flatnonzero(list(map(is_object_dtype, X.dtypes))):
-        infinite[i] = X.iloc[:, i].isin([np.inf, -np.inf]).any()
-    for what, is_bad in (("Missing values (NaN)", missing), ("Infinite values (inf)", infinite)):
-        if len(columns := X.columns[is_bad]):
-            named = ", ".join(repr(str(name)) for name in columns[:5]) + ", …" * (len(columns) > 5)
-            raise InputError(f"{what} in column {named}: fill them in or drop those rows.")
-    return X
-
-
-def take_rows(X: Any, rows: Ints) -> pd.DataFrame:
-    if isinstance(X, pd.DataFrame):
-        return X.iloc[rows]
-    return pd.DataFrame(X[rows].toarray() if issparse(X) else X[rows])
-
-
-def if_sparse(X: Any, rows: Ints) -> csc_array | None:
+def _if_sparse(X: Any, rows: Ints) -> csc_array | None:
     """These rows as a sparse matrix, if they are one already, or are numbers of which nine tenths are 0."""
     if issparse(X):
         return csc_array(X[rows], dtype=float)
     if isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
         return None
-    if take_rows(X, rows[:100]).to_numpy(bool).mean() > 0.1:
+    if take_rows(X, rows[:100]).to_numpy(bool, na_value=True).mean() > 0.1:
         return None
-    blocks = (take_rows(X, block).to_numpy(float) for block in np.array_split(rows, 10))  # to spare memory
+    # In blocks, to spare memory.
+    blocks = (take_rows(X, block).to_numpy(float, na_value=0) for block in np.array_split(rows, 10))
     return vstack(list(map(csc_array, blocks)), "csc")
 
 
@@ -114,7 +47,14 @@ class Axis:
 
     @property
     def is_constant(self) -> bool:
-        return bool(self.values[0] == self.values[-1])
+        return len(self.values) == 1 if self.is_categorical else bool(self.values[0] == self.values[-1])
+
+    def encode(self, part: Any) -> Floats:
+        """The positions of these numbers or categories; NaN for a gap or an unknown category."""
+        if self.is_categorical:
+            places = np.append(pd.Index(self.values).get_indexer(part.categories), -1)[part.codes]
+            return np.append(self.positions, np.nan)[places]
+        return np.interp(part, self.values, self.positions)
 
     def decode(self, positions: Floats) -> Any:
         """The numbers, or the nearest categories, at these positions."""
@@ -180,58 +120,49 @@ def _encode_numbers(numbers: Floats, robust: bool, exact: bool) -> tuple[Floats,
     return np.interp(numbers, knots, positions), Axis(knots, positions)
 
 
-def _encode_as_given(column: pd.Series, numbers: Floats, robust: bool) -> tuple[Floats, Axis]:
-    """Dates, decimals and the like, which decode to the nearest cell that the column holds."""
-    positions = _encode_numbers(numbers, robust, exact=False)[0]
+def _encode(part: Any, given: pd.Series | None, robust: bool) -> tuple[Floats, Axis]:
+    """Categories lie in any order as yet. If the column is `given` as the user has it, then categories,
+    dates, decimals and numbers of few values decode to just the cells that it holds."""
+    is_category = isinstance(part, pd.Categorical)
+    if not is_category and (given is None or given.dtype.kind in "biuf"):
+        return _encode_numbers(part, robust, exact=given is not None)
+    numbers = pd.factorize(part)[0] if is_category else part
+    positions = _to_unit(numbers) if is_category else _encode_numbers(numbers, robust, exact=False)[0]
     firsts = np.unique(numbers, return_index=True)[1]
-    return positions, Axis(column.to_numpy(object)[firsts], positions[firsts])
+    cells = part[firsts] if given is None else given.iloc[firsts]
+    return positions, Axis(np.array(cells, object), positions[firsts])
 
 
-def _encode_categories(column: pd.Series, y: Floats, exact: bool) -> tuple[Floats, Axis]:
-    """Categories in the order of their mean target."""
-    try:
-        codes, levels = pd.factorize(column.astype(object))
-    except TypeError as error:
-        raise TypeError(f"Each cell of the argument must be a string or a number: {error}.") from error
-    levels, centered = levels.to_numpy(object), y - y.mean()
+def _place_categories(
+    codes: Ints, n_levels: int, y: Floats, fifths: Ints, exact: bool
+) -> tuple[Floats, Floats]:
+    """The positions of these rows, and of each category, in the order of their mean target. Many classes
+    are mixed into the one target that tells the categories apart best."""
+    centered = standardize(y)[0]
+    centered = centered - centered.mean(axis=0)
+    if y.ndim > 1:
+        sums = np.array([np.bincount(codes, each, n_levels) for each in centered.T])
+        mix = np.linalg.svd(sums / np.sqrt(np.bincount(codes, minlength=n_levels) + 1), full_matrices=False)[
+            0
+        ]
+        centered = centered @ mix[:, 0]
 
     def means(rows: Any) -> Floats:
-        return np.bincount(codes[rows], centered[rows], len(levels)) / (
-            np.bincount(codes[rows], minlength=len(levels)) + 1
-        )
+        counts = np.bincount(codes[rows], minlength=n_levels)
+        return np.bincount(codes[rows], centered[rows], n_levels) / (counts + 1)
 
     overall = means(slice(None))
-    order = np.argsort(overall)
-    if exact or len(levels) <= min(8, max(2, len(y) // _ROWS_PER_LEVEL)):
-        axis = Axis(levels[order], _to_unit(np.arange(len(levels), dtype=float)))
-        return axis.positions[np.argsort(order)[codes]], axis
-    # A rare category would give away its own rows' target, so each row takes the mean of other folds.
-    folds = np.arange(len(y)) % 5
-    crossed = np.stack([means(folds != fold) for fold in range(5)])[folds, codes]
-    return _to_unit(crossed), Axis(levels[order], (overall[order] - crossed.min()) / (np.ptp(crossed) or 1))
+    if exact or n_levels <= min(8, max(2, len(y) // _ROWS_PER_LEVEL)):
+        levels = _to_unit(np.argsort(np.argsort(overall)))
+        return levels[codes], levels
+    # A rare category would give away its own rows' target, so each row takes the mean of the other fifths.
+    crossed = np.stack([means(fifths != fifth) for fifth in range(fifths.max() + 1)])[fifths, codes]
+    return _to_unit(crossed), (overall - crossed.min()) / (np.ptp(crossed) or 1)
 
 
-def encode(table: pd.DataFrame, y: Floats, robust: bool, exact: bool) -> tuple[Floats, list[Axis]]:
-    """The table in [0, 1], and each column's axis.
-
-    With `exact`, categories and numbers of few values decode to just what the table held.
-    """
-    is_plain = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
-    plain = iter(table.iloc[:, is_plain].to_numpy(float).T)  # at once, since there may be thousands
-    encoded = []
-    for i in range(table.shape[1]):
-        numbers = next(plain) if is_plain[i] else as_numbers(table.iloc[:, i])
-        if numbers is None:
-            encoded.append(_encode_categories(table.iloc[:, i], y, exact))
-        elif exact and not is_plain[i]:
-            encoded.append(_encode_as_given(table.iloc[:, i], numbers, robust))
-        else:
-            encoded.append(_encode_numbers(numbers, robust, exact))
-    return np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
-
-
-def encode_sparse(table: csc_array) -> tuple[SparseCube, list[Axis]]:
-    """Every column in proportion."""
+def _encode_sparse(table: csc_array) -> tuple[SparseCube, list[Axis]]:
+    """Every column in proportion. A gap takes the commonest value, 0."""
+    table.data = np.nan_to_num(table.data)
     low, high = table.min(axis=0).toarray(), table.max(axis=0).toarray()
     spans, ends = np.where(high > low, high - low, np.inf), np.array([0.0, 1.0])
     axes = [Axis(knots, ends) for knots in np.column_stack([low, high])]
@@ -240,3 +171,61 @@ def encode_sparse(table: csc_array) -> tuple[SparseCube, list[Axis]]:
     offsets = (table.data - bases.repeat(counts)) / spans.repeat(counts)
     moved = csc_array((offsets, table.indices, table.indptr), table.shape)
     return SparseCube(moved, (bases - low) / spans), axes
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledRows:
+    """The rows that a ranker learns from, in random order."""
+
+    rows: Ints
+    X: Any
+    """(rows, parts): an array, or for those who ask a `SparseCube`."""
+    y: Floats
+    classes: NDArray[Any] | None
+    axes: list[Axis]
+    reader: PartReader
+    categorical: Ints
+    """The parts that hold categories."""
+    is_exact: bool
+
+    def __getitem__(self, which: Ints) -> Self:
+        return replace(self, rows=self.rows[which], X=self.X[which], y=self.y[which])
+
+    def codes(self, part: int) -> Ints:
+        return np.rint(self.X[:, part] * (len(self.axes[part].values) - 1)).astype(int)
+
+    def placed(self, known: Ints, fifths: Ints) -> tuple[Cube, list[Axis]]:
+        """X and its axes, with the categories put in order by the targets of the `known` rows alone."""
+        X, axes = self.X.copy() if len(self.categorical) else self.X, list(self.axes)
+        for part in self.categorical:
+            codes, values = self.codes(part), axes[part].values
+            own, levels = _place_categories(codes[known], len(values), self.y[known], fifths, self.is_exact)
+            X[:, part] = levels[codes]
+            X[known, part], order = own, np.argsort(levels)
+            axes[part] = Axis(values[order], levels[order])
+        return X, axes
+
+
+def scale_rows(
+    X: Any, target: Target, names: list[str], rows: Ints, robust: bool, exact: bool, sparse: bool
+) -> ScaledRows:
+    """As many of the rows as memory allows. With `sparse`, the zeros of a large table take none.
+    With `exact`, each column is one part, whose axis decodes to cells like the table's."""
+    n_cells = len(rows) * X.shape[1]
+    matrix = _if_sparse(X, rows) if sparse and n_cells > _MAX_CELLS else None
+    rows = rows[: max(_MIN_SAMPLE, len(rows) * _MAX_CELLS // (n_cells if matrix is None else matrix.nnz + 1))]
+    cube: Cube
+    if matrix is not None:
+        (cube, axes), reader, categorical = (
+            _encode_sparse(matrix[: len(rows)]),
+            PartReader.of_numbers(names),
+            [],
+        )
+    else:
+        reader, parts = PartReader.fit_read(table := take_rows(X, rows), names, extras=not exact)
+        encoded = [_encode(part, table.iloc[:, i] if exact else None, robust) for i, part in enumerate(parts)]
+        cube, axes = np.column_stack([positions for positions, _ in encoded]), [axis for _, axis in encoded]
+        categorical = [i for i, part in enumerate(parts) if isinstance(part, pd.Categorical)]
+    return ScaledRows(
+        rows, cube, target.outputs(rows), target.classes, axes, reader, np.array(categorical, int), exact
+    )

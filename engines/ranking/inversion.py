@@ -22,6 +22,9 @@ class Surrogate(Protocol):
 
     def predict(self, points: Floats) -> Floats: ...
 
+    def of_class(self, output: int) -> Self:
+        """Where F has an output for each class, one of them. Only such an F is inverted."""
+
     def in_units_of(self, unit: float) -> Self: ...
 
     def miss(self, origins: Floats, ends: Floats, targets: Floats) -> Floats: ...

@@ -18,47 +18,17 @@ from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.settings import RANDOM_STATE, HasRules, one_of, require, whole
 from interplay.engines.data.frames import with_text_names
-from interplay.engines.ranking.columns import (
-    Axis,
-    check_features,
-    check_target,
-    encode,
-    encode_sparse,
-    if_sparse,
-    standardize,
-    take_rows,
-)
-
-_MAX_CELLS = 10_000_000
-_MIN_SAMPLE = 1000
+from interplay.engines.ranking.columns import ScaledRows, scale_rows
+from interplay.engines.ranking.dependence import Dependence, state_dependence
+from interplay.engines.ranking.parts import check_features
+from interplay.engines.ranking.target import check_target, standardize
 
 
-@dataclass(frozen=True, eq=False)
-class ScaledRows:
-    """The rows that a ranker learns from, in random order."""
-
-    rows: Ints
-    X: Any
-    """An array, or for those who ask a `SparseCube`."""
-    y: Floats
-    axes: list[Axis]
-    table: pd.DataFrame
-    """The same rows as the user gave them, unless X is sparse."""
-
-    def subset(self, which: Ints, y: Floats) -> "ScaledRows":
-        return ScaledRows(self.rows[which], self.X[which], y, self.axes, self.table.iloc[which])
-
-
-def _scale(X: Any, y: Floats, rows: Ints, robust: bool, exact: bool, sparse: bool) -> ScaledRows:
-    """As many of the rows as memory allows. With `sparse`, the zeros of a large table take none."""
-    n_cells = len(rows) * X.shape[1]
-    matrix = if_sparse(X, rows) if sparse and n_cells > _MAX_CELLS else None
-    rows = rows[: max(_MIN_SAMPLE, len(rows) * _MAX_CELLS // (n_cells if matrix is None else matrix.nnz + 1))]
-    if matrix is not None:
-        cube, axes = encode_sparse(matrix[: len(rows)])
-        return ScaledRows(rows, cube, y[rows], axes, pd.DataFrame(index=rows))
-    scaled, axes = encode(table := take_rows(X, rows), y[rows], robust, exact)
-    return ScaledRows(rows, scaled, y[rows], axes, table)
+def best_of_parts(values: Any, owners: Ints) -> Any:
+    """For each column, the highest value among its parts."""
+    best = values[: owners.max() + 1].copy()
+    np.maximum.at(best, owners, values)
+    return best
 
 
 @dataclass(eq=False, repr=False)
@@ -75,25 +45,40 @@ class Ranker(Drawable, HasRules, SelectorMixin, BaseEstimator):
     drawn_by = "ranking"
     rules = {"random_state": RANDOM_STATE}
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, order: Any = None) -> Self:
+        """`groups` and `order` are as for COBAS. They matter to a ranker that holds rows out."""
         self.check_settings()
-        sample = self._sample(X, y, self._rng())
-        self._rank(sample, self._score(replace(sample, y=standardize(sample.y)[0])))
+        sample, dependence = self._sample(X, y, groups, order, self._rng())
+        sample = replace(sample, y=standardize(sample.y)[0])
+        points = sample.placed(np.arange(len(sample.y)), dependence.fifths)[0]
+        self._rank(sample, best_of_parts(self._score(np.asarray(points), sample), sample.reader.owners))
         return self
 
     def transform(self, X: Any) -> Any:
-        """The selected columns of X."""
-        return super().transform(with_text_names(X) if hasattr(self, "feature_names_in_") else X)
+        """The selected columns of X. A frame with dates stays a frame, since no array holds both kinds."""
+        named = with_text_names(X) if hasattr(self, "feature_names_in_") else X
+        if isinstance(X, pd.DataFrame) and any(dtype.kind in "mM" for dtype in X.dtypes):
+            return validate_data(self, named, reset=False, skip_check_array=True).iloc[:, self.get_support()]
+        return super().transform(named)
+
+    @property
+    def has_ranking_(self) -> bool:
+        check_is_fitted(self)
+        return True
 
     def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
         """One row a feature, best first. `names` are for data that came without any."""
         check_is_fitted(self)
         features = self._names() if names is None else names
         columns = {"rank": self.ranking_, "feature": features, "score": self.scores_}
-        frame = pd.DataFrame(columns | self._details() | {"selected": self.support_})
-        return frame.sort_values("rank", ignore_index=True)
+        frame = pd.DataFrame(columns | self._details() | {"selected": self._selected()})
+        return frame.sort_values("rank", ignore_index=True) if self.has_ranking_ else frame.assign(rank=pd.NA)
 
-    def _score(self, sample: ScaledRows) -> Floats:
+    def _selected(self) -> Bools:
+        return self.support_
+
+    def _score(self, X: Floats, sample: ScaledRows) -> Floats:
+        """For each part of X, which is the sample's with its categories in order."""
         raise NotImplementedError
 
     def _details(self) -> dict[str, Floats]:
@@ -121,12 +106,12 @@ class Ranker(Drawable, HasRules, SelectorMixin, BaseEstimator):
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def _sample(
-        self, X: Any, y: Any, rng: np.random.Generator, max_rows: int = 10_000, robust: bool = False,
-        exact: bool = False, sparse: bool = False,
-    ) -> ScaledRows:  # fmt: skip
+        self, X: Any, y: Any, groups: Any, order: Any, rng: np.random.Generator, max_rows: int = 10_000,
+        robust: bool = False, exact: bool = False, sparse: bool = False, as_classes: bool | None = None,
+    ) -> tuple[ScaledRows, Dependence]:  # fmt: skip
         """Check the data and the selection's settings, and scale at most `max_rows` random rows."""
         checked = check_features(X)
-        y = check_target(y, checked)
+        target = check_target(y, checked, as_classes)
         is_frame = isinstance(X, pd.DataFrame)
         validate_data(self, with_text_names(X) if is_frame else checked, skip_check_array=True)
         self._labels = list(X.columns) if is_frame else []
@@ -134,27 +119,32 @@ class Ranker(Drawable, HasRules, SelectorMixin, BaseEstimator):
         require("n_features_to_select", count, one_of("auto") | whole(1, n_features))
         if len(self._kept()) > (n_features if count == "auto" else int(count)):
             raise InputError(f"always_keep names more features than n_features_to_select = {count} allows.")
-        sample = _scale(checked, y, rng.permutation(len(y))[:max_rows], robust, exact, sparse)
+        checked, dependence = state_dependence(checked, groups, order)
+        rows = rng.permutation(checked.shape[0])[:max_rows]
+        sample = scale_rows(checked, target, self._names(), rows, robust, exact, sparse)
         if all(axis.is_constant for axis in sample.axes):
             raise InputError("Every feature is constant, so there is nothing to rank.")
-        return sample
+        self.classes_ = (
+            None if target.classes is None else np.array(pd.Categorical(target.classes).categories)
+        )
+        return sample, dependence[sample.rows]
 
     def _kept(self) -> list[int]:
         named: Any = [self.always_keep] if np.isscalar(self.always_keep) else self.always_keep
         return sorted({self._index(feature) for feature in (() if named is None else named)})
 
-    def _rank(
-        self, sample: ScaledRows, scores: Floats, ties: Any = 0, threshold: float | None = None
-    ) -> None:
+    def _rank(self, sample: ScaledRows, scores: Floats, ties: Any = 0, threshold: Any = None) -> None:
         """Order by score, then by `ties`. "auto" keeps scores above the threshold, by default their mean."""
-        constant = np.array([axis.is_constant for axis in sample.axes])
+        constant = ~best_of_parts(
+            np.array([not axis.is_constant for axis in sample.axes]), sample.reader.owners
+        )
         self.scores_ = np.where(constant, min(scores.min(), 0), scores)
         order = np.lexsort((-np.broadcast_to(ties, len(scores)), -self.scores_, constant))
         self.ranking_ = np.argsort(order) + 1
         self.support_ = np.isin(np.arange(len(scores)), self._kept())
         if self.n_features_to_select == "auto":
-            count = max(1, (self.scores_ > (self.scores_.mean() if threshold is None else threshold)).sum())
-            self.support_[order[:count]] = True
+            stands_out = self.scores_ > (self.scores_.mean() if threshold is None else threshold)
+            self.support_[stands_out if stands_out.any() else order[0]] = True
         else:
             others = order[~self.support_[order]]
             self.support_[others[: int(self.n_features_to_select) - self.support_.sum()]] = True
@@ -170,6 +160,6 @@ class Ranker(Drawable, HasRules, SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

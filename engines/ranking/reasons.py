@@ -24,8 +24,11 @@ class Reasons:
     unit: float
     labels: pd.Series | None = None
     """The index of the user's frame, by position, where it is more than a count."""
+    leading_parts: Sequence[int] = ()
+    """For each column, its part with the highest score."""
 
     def table(self, feature: int, limit: int) -> pd.DataFrame:
+        feature = self.leading_parts[feature] if self.leading_parts else feature
         columns = ["row", "prediction", "target", "before", "after", "change"]
         table = pd.DataFrame(islice(self._using(feature), limit), columns=columns)
         return table if self.labels is None else table.assign(index=table["row"].map(self.labels))

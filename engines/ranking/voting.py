@@ -1,6 +1,6 @@
 """A round of voting: its pairs, and the count of its votes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,10 +9,12 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.runs import Snapshot
 from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
+from interplay.engines.ranking.parts import PartReader
 from interplay.engines.ranking.surrogates import HeldOutFit
 
 _PAIRS_KEPT = 250
 _SHARE_OF_REST = 0.35  # of the progress bar, for a round: their number is not known ahead
+_SHARE_OF_LAST = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +27,19 @@ class Round:
     candidates: Ints
     pairs: Pairs
     is_last: bool
+    output: int = 0
+    """Of many classes, the one whose probability is inverted."""
 
     def ballots(self, solved: Solved) -> Floats:
         """(pairs, candidates): what each pair gives to each of them."""
         return solved.changed[:, :, self.surrogate.columns.searchsorted(self.candidates)].sum(1, dtype=float)
 
-    def scores(self, votes: Floats, errors: Floats) -> Floats:
-        """Rows of scores, lower and upper 95% limits, from the votes a pair and their standard errors."""
-        return np.maximum(votes + np.outer([0, -1.96, 1.96], errors), 0)
+    def scores(self, votes: Floats) -> Floats:
+        """The candidates' scores while the round lasts, from their votes a pair."""
+        return votes
+
+    def final_score(self, winner: int, score: float) -> float:
+        return score
 
     def winners(self, scores: Floats) -> Ints:
         """The candidates that keep this round's scores and stand no more, best first."""
@@ -58,21 +65,25 @@ class Rounds:
     """The features whose scores are final. Algorithm 3 adds each round's winners."""
 
     def __iter__(self) -> Iterator[Round]:
-        """From row p to the label of another row q, anywhere in the data's box."""
-        columns = self.surrogate.columns
-        points, (p, q) = self.X[:, columns], two_rows(len(self.y), self.n_pairs, self.rng)
-        box = (np.tile(bound, (self.n_pairs, 1)) for bound in (points.min(axis=0), points.max(axis=0)))
-        yield Round(self.surrogate, 1.0, columns, Pairs(p, points[p], self.y[q], *box), is_last=True)
+        """From row p to the label of another row q, anywhere in the data's box. Each of many classes has a
+        round, and the votes add up."""
+        columns, outputs = self.surrogate.columns, np.atleast_2d(self.y.T)
+        points = self.X[:, columns]
+        box = [np.tile(bound, (self.n_pairs, 1)) for bound in (points.min(axis=0), points.max(axis=0))]
+        for output, labels in enumerate(outputs):
+            p, q = two_rows(len(labels), self.n_pairs, self.rng)
+            surrogate = self.surrogate.of_class(output) if self.y.ndim > 1 else self.surrogate
+            yield Round(surrogate, 1.0, columns, Pairs(p, points[p], labels[q], *box), True, output)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RankingSnapshot(Snapshot):
     """`step` is "start", "validate", "train", "pairs", "invert", "rank" or "done"."""
 
-    table: Floats
-    """(features, 3): each score, and its 95% limits for the draw of the pairs."""
-    ranked: tuple[int, ...] = ()
-    """The features whose scores are final."""
+    reader: PartReader
+    part_scores: Floats
+    """Rounds are held among the parts of the columns, such as a date's weekday."""
+    ranked_parts: tuple[int, ...] = ()
     held_out: HeldOutFit | None = None
     round: Round | None = None
     n_rounds: int = 0
@@ -82,12 +93,20 @@ class RankingSnapshot(Snapshot):
     """The first blocks of each round."""
 
     @property
-    def scores(self) -> Floats:
-        return self.table[:, 0]
+    def part_names(self) -> Sequence[str]:
+        return self.reader.names
 
     @property
-    def intervals(self) -> Floats:
-        return self.table[:, 1:]
+    def scores(self) -> Floats:
+        """Of the table's columns. Those of a column's parts add up as standard deviations do."""
+        return np.sqrt(np.bincount(self.reader.owners, self.part_scores**2))
+
+    @property
+    def ranked(self) -> tuple[int, ...]:
+        """The columns whose scores are final."""
+        waiting = np.delete(self.reader.owners, self.ranked_parts)
+        owners = self.reader.owners[list(self.ranked_parts)]
+        return tuple(dict.fromkeys(owners[~np.isin(owners, waiting)].tolist()))
 
 
 class Tally:
@@ -95,28 +114,25 @@ class Tally:
 
     def __init__(self, round_: Round, earlier: RankingSnapshot) -> None:
         self.now = self._opening = replace(earlier, step="pairs", round=round_, n_rounds=earlier.n_rounds + 1)
-        self._round, self._n_pairs = round_, 0
-        self._votes, self._squares = np.zeros((2, len(round_.candidates)))
+        self._round, self._n_pairs, self._votes = round_, 0, np.zeros(len(round_.candidates))
 
     def add(self, solved: Solved) -> RankingSnapshot:
         round_, opening, total = self._round, self._opening, len(self._round.pairs)
         examples = self.now.examples + (((round_, solved),) if self._n_pairs < _PAIRS_KEPT else ())
-        ballots = round_.ballots(solved)
-        self._n_pairs += len(ballots)
-        self._votes += ballots.sum(axis=0)
-        self._squares += (ballots**2).sum(axis=0)
-        # One vote more of doubt, so that no votes at all is not taken for certainty.
-        errors, table = np.sqrt(self._squares - self._votes**2 / self._n_pairs + 1), opening.table.copy()
-        table[round_.candidates] = round_.scores(self._votes / total, errors / total).T
-        share = (1 - opening.progress) * (1 if round_.is_last else _SHARE_OF_REST)
+        self._n_pairs += len(solved.pairs)
+        self._votes += round_.ballots(solved).sum(axis=0)
+        scores = opening.part_scores.copy()
+        scores[round_.candidates] += round_.scores(self._votes / total)
+        share = (1 - opening.progress) * (_SHARE_OF_LAST if round_.is_last else _SHARE_OF_REST)
         self.now = replace(
-            opening, step="invert", progress=opening.progress + share * self._n_pairs / total, table=table,
-            n_solved=opening.n_solved + self._n_pairs, examples=examples,
+            opening, step="invert", progress=opening.progress + share * self._n_pairs / total,
+            part_scores=scores, n_solved=opening.n_solved + self._n_pairs, examples=examples,
             n_feasible=self.now.n_feasible + int(solved.feasible.sum()),
         )  # fmt: skip
         return self.now
 
-    def close(self, ranked: list[int]) -> RankingSnapshot:
-        """Only the ranked features keep their scores."""
-        is_final = np.isin(np.arange(len(self.now.table)), ranked)
-        return replace(self.now, step="rank", ranked=tuple(ranked), table=self.now.table * is_final[:, None])
+    def close(self, winners: Ints) -> RankingSnapshot:
+        """Only the winners keep a score from this round."""
+        scores, ranked = self._opening.part_scores.copy(), (*self.now.ranked_parts, *winners.tolist())
+        scores[winners] = [self._round.final_score(i, self.now.part_scores[i]) for i in winners]
+        return replace(self.now, step="rank", ranked_parts=ranked, part_scores=scores)

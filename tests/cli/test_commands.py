@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from ase.io import read
+from scipy.signal import lfilter
 from scipy.spatial.distance import pdist
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
@@ -54,6 +55,25 @@ def test_rank_puts_the_known_drivers_of_diabetes_first(interplay, tmp_path):
     )
     ranking = json.loads(out)["ranking"]
     assert (status, len(ranking), set(ranking[:2])) == (0, 9, {"bmi", "s5"})
+
+
+def test_rank_takes_lags_groups_and_classes(interplay, tmp_path):
+    def rank(frame, *options):
+        frame.to_csv(tmp_path / "table.csv", index=False)
+        return json.loads(interplay("rank", tmp_path / "table.csv", "--target", "y", "--json", *options)[1])
+
+    rng = np.random.default_rng(0)
+    y = lfilter([1], [1, 0, 0, -0.8], rng.normal(size=300))
+    newest_first = pd.DataFrame({"day": pd.date_range("2024", periods=300), "y": y}).drop(index=[50, 99])[
+        ::-1
+    ]
+    assert rank(newest_first, "--lags", 5)["selected"] == ["lag3"]
+    assert rank(newest_first[["y"]])["ranking"][0] == "lag3"
+    site = np.arange(300) % 15
+    sites = pd.DataFrame({"site": site, "height": rng.random(15)[site], "y": rng.random(15)[site]})
+    assert rank(sites, "--group", "site")["selected"] == []
+    coded = pd.DataFrame({"luck": rng.random(300), "x": y, "y": np.array([2, 0, 1])[np.digitize(y, [-1, 1])]})
+    assert rank(coded, "--classes") == rank(coded.assign(y=np.array(["low", "mid", "high"])[coded["y"]]))
 
 
 def test_cluster_writes_the_structure_of_the_energy_it_reports(interplay, tmp_path):

@@ -9,13 +9,22 @@ from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.regression import FUNCTIONS, diabetes, make_function
-from interplay.engines.ranking import COBAS, NoSignalWarning, Pearson, RReliefF, ranker
+from interplay.engines.ranking import (
+    COBAS,
+    NoSignalWarning,
+    Pearson,
+    RReliefF,
+    columns,
+    mse_curves,
+    selection_index,
+)
 from interplay.engines.ranking.columns import tell_move
 
 
@@ -71,7 +80,9 @@ def test_skew_and_outliers_do_not_mislead(rng):
     y[:8] = 1e6 * rng.choice([-1, 1], 8)
     model = COBAS().fit(X, y)
     assert best(model, 3) == [0, 1, 2]
-    assert model.held_out_r2_ > 0.7
+    assert model.has_signal_
+    usual = np.abs(model.held_out_.actual) < 1e6
+    assert r2_score(model.held_out_.actual[usual], model.held_out_.predicted[usual]) > 0.7
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -80,7 +91,7 @@ def test_a_sum_of_heavy_tailed_columns_is_predicted(seed):
     X = rng.lognormal(sigma=1.5, size=(500, 20))
     model = COBAS(n_pairs=100).fit(X, X[:, :4] @ [3, 2, 1, 1] + rng.normal(size=500))
     assert sorted(best(model, 4)) == [0, 1, 2, 3]
-    assert model.held_out_r2_ > 0.8
+    assert model.held_out_.judged.r2 > 0.8  # but for the far targets, which no fold learns
 
 
 def test_a_rare_extreme_that_a_column_predicts_is_signal(rng):
@@ -111,7 +122,7 @@ def test_finds_a_parity_of_bits(rng, n_columns, true):
 
 @pytest.mark.parametrize("given_as", [sparse.csr_array, sparse.csr_array.toarray])
 def test_a_wide_table_of_mostly_zeros_keeps_its_rows_and_its_signal(rng, given_as, monkeypatch):
-    monkeypatch.setattr(ranker, "_MAX_CELLS", 100_000)
+    monkeypatch.setattr(columns, "_MAX_CELLS", 100_000)
     X = sparse.random_array((1500, 700), density=0.01, rng=rng, data_sampler=rng.standard_normal).tolil()
     X[:, 9] = 1e9 + rng.random(1500) / 3
     X = X.tocsr()
@@ -218,14 +229,36 @@ def test_says_when_there_is_no_signal(rng):
         model = COBAS().fit(rng.random((200, 10)), rng.normal(size=200))
     assert not model.has_signal_
     assert model.held_out_r2_ < 0.05
+    assert not model.to_frame()["selected"].any()
 
 
-def test_intervals_cover_the_long_run_and_shrink_with_pairs():
-    X, y = make_function("f5", 300, 5)
-    few, many = (COBAS(n_pairs=n_pairs, knock_out=False).fit(X, y) for n_pairs in (100, 4000))
-    low, high = few.score_intervals_.T
-    assert ((low <= many.scores_) & (many.scores_ <= high)).sum() >= 4
-    assert (np.diff(many.score_intervals_) < np.diff(few.score_intervals_) / 3).all()
+def test_scores_are_on_one_scale_for_every_kind_of_column(rng):
+    X = pd.DataFrame({"yes": rng.random(600) < 0.3, "kind": rng.choice(list("abc"), 600)})
+    X = X.assign(even=rng.random(600), bell=rng.normal(size=600))
+    terms = [3.0 * X["yes"], X["kind"].map({"a": 0, "b": 1.5, "c": 0.5}), 3 * X["even"], 0.4 * X["bell"]]
+    y = sum(terms) + 0.2 * rng.normal(size=600)
+    assert COBAS().fit(X, y).scores_ == pytest.approx(np.std(terms, axis=1) / y.std(), abs=0.03)
+
+
+def test_intervals_cover_the_true_scores_of_equal_causes(rng):
+    X = rng.normal(size=(800, 30))
+    model, true = COBAS(n_pairs=200).fit(X, X[:, :28].sum(axis=1) + 0.3 * rng.normal(size=800)), 28.09**-0.5
+    low, high = model.score_intervals_[:28].T
+    assert model.scores_[:28] == pytest.approx(true, abs=0.03)
+    assert ((low < true) & (true < high)).sum() >= 25
+    assert (high - low).max() < 0.1
+    assert np.isnan(COBAS(knock_out=False, n_pairs=20).fit(X[:99, :3], X[:99, 0]).score_intervals_).all()
+
+
+def test_without_a_solved_pair_there_is_no_ranking_and_no_curve():
+    X, y = make_function("f5", 100, 6)
+    flat = COBAS(surrogate="rbfn", sigma=1000, n_pairs=20)
+    with pytest.warns(NoSignalWarning):
+        frame = flat.fit(X, y).to_frame()
+    assert frame["rank"].isna().all()
+    assert not frame["selected"].any()
+    assert selection_index(flat.ranking_, range(5)) <= 0
+    assert list(mse_curves(X, y, {"flat": flat, "Pearson": Pearson()}, n_splits=2).errors) == ["Pearson"]
 
 
 def test_the_seed_decides_the_votes_whatever_the_workers_or_the_layout():
@@ -258,10 +291,9 @@ def test_the_stream_starts_empty_and_its_snapshots_stay_as_they_were():
     ("spoil", "message"),
     [
         (lambda X, y: (X, y * 0), "constant"),
-        (lambda X, y: (X, np.where(y > y.median(), "high", "low")), "must be numeric"),
+        (lambda X, y: (X, y.map("about {}".format)), "classes that repeat"),
         (lambda X, y: (X[:5], y[:5]), "Too few rows"),
         (lambda X, y: (X, y[:-1]), "50 rows but the target has 49"),
-        (lambda X, y: (X.assign(x2=X["x2"].shift()), y), "Missing values .* 'x2'"),
         (lambda X, y: (X.assign(x3=np.inf), y), "Infinite values .* 'x3'"),
         (lambda X, y: (X, y.shift()), "target has 1 missing"),
         (lambda X, y: (X * 0, y), "Every feature is constant"),

@@ -88,3 +88,15 @@ def test_the_curve_falls_until_the_true_features_are_in():
     assert curves.suggested_count == 3
     assert mean[0] > mean[1] > mean[2]
     assert (error > 0).all()
+
+
+def test_curves_go_on_to_all_the_features():
+    X = np.random.default_rng(0).normal(size=(200, 30))
+    curves = mse_curves(X, X[:, :28].sum(axis=1), {"RFE": RIVALS["RFE"]()}, n_splits=2)
+    assert curves.counts[[0, 11, -1]].tolist() == [1, 12, 30]
+    assert curves.suggested_count >= 24
+
+
+@pytest.mark.parametrize("rival", RIVALS.values())
+def test_one_feature_can_be_ranked(rival):
+    assert rival().fit(*lagged_table(henon_series(30), 1)).ranking_.tolist() == [1]

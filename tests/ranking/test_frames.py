@@ -28,13 +28,14 @@ DISGUISES = {
 
 
 @pytest.mark.parametrize("name", DISGUISES)
-def test_numbers_count_as_numbers_in_any_dtype(name):
+def test_numbers_and_dates_count_as_such_in_any_dtype(name):
     def results(X):
         curves = mse_curves(X, Y, {"Pearson": Pearson()}, n_splits=2, max_features=2)
         rankers = COBAS(n_pairs=50), RReliefF()
         return [*curves.band("Pearson")[0], *(ranker.fit(X, Y).scores_[0] for ranker in rankers)]
 
-    np.testing.assert_allclose(results(FRAME.assign(a=DISGUISES[name])), results(FRAME), rtol=0.05)
+    plain = FRAME.assign(a=DAYS) if name in ("date", "Arrow date", "period") else FRAME
+    np.testing.assert_allclose(results(FRAME.assign(a=DISGUISES[name])), results(plain), rtol=0.05)
 
 
 @pytest.mark.parametrize("name", ["Decimal", "Arrow date"])

@@ -26,7 +26,6 @@ from interplay.engines.ranking.evaluation.rivals import make_rivals
 
 _MAX_CELLS = 5_000_000
 _CURVE_ROWS = 500
-_CURVE_FEATURES = 10
 _CURVE_PAIRS = 200
 _RANKING_SHARE = 0.5
 _HEARTBEAT_SECONDS = 0.3
@@ -107,9 +106,8 @@ class RankingApp(RankingSettings):
         data, shown_at = scene.dataset, time.monotonic()
         cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", n_jobs=1, spark=None)
         rankers = {"COBAS": cobas, **make_rivals(self.seed)}
-        limits = {"max_rows": _CURVE_ROWS, "max_features": _CURVE_FEATURES}
         for curves in iter_mse_curves(
-            data.X, data.y, rankers, series=data.is_series, seed=self.seed, **limits
+            data.X, data.y, rankers, series=data.is_series, seed=self.seed, max_rows=_CURVE_ROWS
         ):
             # The stream repeats itself while it works; a repeat is passed on only to let the run be stopped.
             if curves is not scene.curves or time.monotonic() - shown_at > _HEARTBEAT_SECONDS:

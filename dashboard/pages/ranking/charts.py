@@ -35,7 +35,7 @@ def ranking_chart(ranker: Ranker) -> hv.Overlay:
         segments(rows, "zero", "score", label).opts(color=colour, line_width=15)
         for rows, (label, colour) in zip(groups, SELECTION.items(), strict=True)
     ]
-    if "low" in best:
+    if "low" in best and best["low"].notna().any():
         layers.append(segments(best, "low", "high", "95% interval").opts(**INTERVAL))
     ends = hv.Points((best["score"], best["name"])).opts(alpha=0, size=15, hover_tooltips="@y: @x{0.000}")
     return overlay([*layers, ends], "Score", "Feature", invert_yaxis=True, height=100 + 22 * len(best))
@@ -51,7 +51,7 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
     lines, outlines = [], []
     for place, label in enumerate(short_names(map(str, names), LONGEST_NAME).values()):
         mean, error = bands.get(names[place], np.empty((2, 0)))
-        x, colour = np.arange(1.0, len(mean) + 1), SERIES[place % len(SERIES)]
+        x, colour = curves.counts if curves and len(mean) else mean, SERIES[place % len(SERIES)]
         style = {"line_width": 1.6 if place else 3, "line_dash": _DASHES[place % len(_DASHES)]}
         lines.append(hv.Curve((x, mean), label=label).opts(color=colour, **style))
         if len(mean):
@@ -61,7 +61,7 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
     if curves and bands:
         count, top = curves.suggested_count, 1.12 * max(max(mean + error) for mean, error in bands.values())
         guide, caption = [(count, 0), (count, top)], [(count, top, f" suggested: {count} ")]
-        align = "right" if count > max(1, 0.6 * len(lines[0])) else "left"
+        align = "right" if count > max(1, 0.6 * curves.counts[-1]) else "left"
     layers = [
         hv.Polygons(outlines, vdims=["colour", "alpha"]).opts(color="colour", alpha="alpha", line_color=None),
         *lines,
@@ -75,7 +75,7 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
 def fit_chart(model: COBAS | HeldOutFit | None) -> hv.Overlay:
     """The surrogate's predictions against the truth, on rows that it was not trained on."""
     fit = model.held_out_ if isinstance(model, COBAS) else model
-    rows = np.c_[fit.actual, fit.predicted][:_MAX_POINTS] if fit else np.empty((0, 2))
+    rows = np.c_[fit.actual.ravel(), fit.predicted.ravel()][:_MAX_POINTS] if fit else np.empty((0, 2))
     ends = [rows[:, 0].min(), rows[:, 0].max()] if fit else []
     layers = [
         hv.Points(rows, label="a row").opts(color=BLUE, size=5, alpha=0.55, line_color=None),

@@ -52,7 +52,7 @@ def show_model(table: TextTable, scene: Scene, feature: str, alpha: float) -> No
         columns=["Feature", "l", "u", "xᵖ", "x*"],
         rows=[
             [
-                scene.dataset.names[surrogate.columns[i]],
+                scene.votes.part_names[surrogate.columns[i]],
                 *(f"{number:.3f}" for number in numbers[i]),
                 f"{solved.ends[pair, start, i]:.3f}" if changed[i] else "=",
             ]

@@ -40,9 +40,10 @@ class Picture:
         columns = {name: best[name].to_numpy() for name in ("score", "low", "high")}
         self._bars.data = columns | {"y": y, "feature": names, "colour": colours}
         # A scale in quarters stands still while the bars grow.
-        end = np.ceil(4 * 1.08 * max(columns["high"].max(), 1e-9)) / 4
+        reach = np.fmax(columns["score"], columns["high"])
+        end = np.ceil(4 * 1.08 * max(reach.max(), 1e-9)) / 4
         is_true = np.isin(names, list(true))
-        self._true.data = {"x": columns["high"][is_true] + 0.028 * end, "y": y[is_true]}
+        self._true.data = {"x": reach[is_true] + 0.028 * end, "y": y[is_true]}
         self._picked.data = {"y": y[np.equal(names, picked)]}
         self._names = names
         self.figure.x_range.update(start=min(0, 1.05 * best["score"].min()), end=end)

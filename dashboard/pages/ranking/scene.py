@@ -38,7 +38,7 @@ class Dataset:
     @classmethod
     def of_upload(cls, table: Table, prepared: PreparedTable, n_lags: int) -> "Dataset":
         name = prepared.target_name
-        if not n_lags:
+        if not n_lags or prepared.lags:
             notes = " ".join(prepared.notes)
             return cls(
                 prepared.features,
@@ -74,6 +74,5 @@ class Scene(Snapshot):
             frame = self.model.to_frame(self.dataset.names)
             return frame.assign(selected=frame["rank"] <= keep) if keep else frame
         order = np.argsort(-self.votes.scores, kind="stable")
-        low, high = self.votes.intervals[order].T
         columns = {"feature": np.array(self.dataset.names, object)[order], "score": self.votes.scores[order]}
-        return pd.DataFrame({"rank": np.arange(len(order)) + 1, **columns, "low": low, "high": high})
+        return pd.DataFrame({"rank": np.arange(len(order)) + 1, **columns, "low": np.nan, "high": np.nan})

@@ -72,7 +72,9 @@ class RankingView(View):
         self._fit.show(snapshot.votes.held_out)
         self._step.show(self._app.alpha)
         show_model(self._model, snapshot, self._app.feature, self._app.alpha)
-        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS), Key("95% interval", RED, "line")]
+        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS)]
+        if self._standings["low"].notna().any():
+            legend.append(Key("95% interval", RED, "line"))
         if snapshot.dataset.n_true:
             legend.append(Key("true feature", GREEN, "triangle"))
         return Reading(_verdict(snapshot, self._standings), _figures(snapshot), legend, _caption(snapshot))
@@ -110,7 +112,9 @@ def _figures(scene: Scene) -> dict[str, str]:
         "Rounds": str(votes.n_rounds),
     }
     if true:
-        figures["Index (3.15)"] = f"{selection_index(model.ranking_, true):.0f}" if model else "–"
+        figures["Index (3.15)"] = (
+            f"{selection_index(model.ranking_, true):.0f}" if model and model.has_ranking_ else "–"
+        )
     return figures
 
 

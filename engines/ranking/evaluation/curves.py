@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVR
 
@@ -16,16 +17,21 @@ from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason, drain
-from interplay.engines.core.settings import require, whole
-from interplay.engines.data.frames import as_numbers
+from interplay.engines.core.settings import NONE, require, whole
 from interplay.engines.ranking.cobas import COBAS
-from interplay.engines.ranking.columns import MIN_ROWS, check_features, check_target, standardize, take_rows
+from interplay.engines.ranking.columns import scale_rows
+from interplay.engines.ranking.dependence import Dependence, find_dependence, state_dependence
 from interplay.engines.ranking.evaluation.rivals import make_rivals
+from interplay.engines.ranking.parts import PartReader, check_features, take_rows
+from interplay.engines.ranking.ranker import Ranker
+from interplay.engines.ranking.target import MIN_ROWS, check_target, standardize
 
 MIN_CURVE_ROWS = 2 * MIN_ROWS
 _TEST_SHARE = 0.3
 _MAX_LEVELS = 100
 _TOLERANCE = 0.01  # SVR's own costs more time than it moves a curve
+_ONE_BY_ONE = 12
+_MOST_FEATURES = 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,42 +39,80 @@ class MSECurves(Drawable, Snapshot):
     drawn_by = "ranking"
 
     errors: Mapping[str, Floats]
-    """For each ranker, (splits so far, counts): the test MSE of the standardised target."""
+    """For each ranker, (splits so far, counts): the test MSE of the standardised target.
+    A split in which a ranker gave no ranking is left out, and so is a ranker that never gave one."""
     n_rows: int
     """How many of the table's rows were split."""
+    n_features: int = 0
+    """How many the table has, which is more than the last of `counts` if the curves stop short."""
+    tested: tuple[int, ...] = ()
+
+    @property
+    def counts(self) -> Ints:
+        """The numbers of features at which the curves are measured. In 0.2.0 these were 1, 2, 3, …"""
+        return np.array(self.tested or range(1, 1 + next(iter(self.errors.values())).shape[1]))
 
     def band(self, name: str) -> tuple[Floats, Floats]:
-        """The mean over the splits at 1, 2, … features, and its standard error."""
+        """The mean over the splits at each of `counts`, and its standard error."""
         errors = self.errors[name]
         return errors.mean(axis=0), errors.std(axis=0) / np.sqrt(max(len(errors) - 1, 1))
 
     @property
     def suggested_count(self) -> int:
-        """The fewest features at which the first ranker is within a standard error of its lowest MSE."""
+        """The fewest features at which the first curve is within a standard error of its lowest MSE."""
+        if not self.errors:
+            return 0
         mean, error = self.band(next(iter(self.errors)))
-        return int(np.argmax(mean <= mean.min() + error[mean.argmin()])) + 1
+        return int(self.counts[np.argmax(mean <= mean.min() + error[mean.argmin()])])
+
+
+def _counts(most: int) -> tuple[int, ...]:
+    """One by one at first, then in steps of about a third."""
+    n_steps = int(np.clip(np.ceil(np.log(most / _ONE_BY_ONE) / np.log(4 / 3)), 0, 8))
+    later = np.geomspace(_ONE_BY_ONE, most, n_steps + 1)[1:].round().astype(int)
+    return (*range(1, min(most, _ONE_BY_ONE) + 1), *later.tolist())
 
 
 def subset_scorer(
-    judge: SVR, table: pd.DataFrame, y: Floats, train: Ints, test: Ints
+    judge: Any, table: pd.DataFrame, y: Floats, train: Ints, test: Ints
 ) -> Callable[[frozenset[int]], float]:
     """The test MSE of the judge as a function of the columns it may use, all standardised on `train`."""
     y = standardize(y, train)[0]
+    y = y - y[train].mean(axis=0)
+    reader, parts = PartReader.fit_read(table, _names(table), extras=True)
 
     @cache
-    def prepared(column: int) -> Floats:
-        if (numbers := as_numbers(table.iloc[:, column])) is not None:
-            return standardize(numbers[:, None], train)[0]
-        words = table.iloc[:, [column]].to_numpy(str)
+    def prepared(part: int) -> Floats:
+        if not isinstance(values := parts[part], pd.Categorical):
+            return standardize(values[:, None], train)[0]
         encoder = OneHotEncoder(handle_unknown="ignore", max_categories=_MAX_LEVELS, sparse_output=False)
-        return encoder.fit(words[train]).transform(words)
+        return encoder.fit(values.codes[train, None]).transform(values.codes[:, None])
 
     @cache
     def score(columns: frozenset[int]) -> float:
-        X = np.hstack([prepared(column) for column in sorted(columns)])
-        return float(np.mean((judge.fit(X[train], y[train]).predict(X[test]) - y[test]) ** 2))
+        X = np.hstack([prepared(part) for part in np.flatnonzero(np.isin(reader.owners, list(columns)))])
+        return float(np.mean((judge.fit(X[train], y[train]).predict(X[test]) - y[test]) ** 2, axis=0).sum())
 
     return score
+
+
+def _names(table: pd.DataFrame) -> list[str]:
+    return list(map(str, table.columns))
+
+
+def _splits(dependence: Dependence, n_splits: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
+    """Whole groups, or else the last rows in turn, each after all the rows before them; or random rows."""
+    rows = dependence.positions
+    if dependence.groups is not None:
+        splitter = GroupShuffleSplit(n_splits, test_size=_TEST_SHARE, random_state=seed)
+        yield from splitter.split(rows, groups=dependence.groups)
+    elif (times := dependence.times) is not None:
+        order, size = dependence.sequence, max(1, int(_TEST_SHARE * len(rows)) // n_splits)
+        for first in range(len(rows) - n_splits * size, len(rows), size):
+            earlier = order[times[order] < times[order[first]]]
+            yield earlier if len(earlier) >= MIN_ROWS else order[:first], order[first : first + size]
+    else:
+        yield from ShuffleSplit(n_splits, test_size=_TEST_SHARE, random_state=seed).split(rows)
 
 
 def iter_mse_curves(
@@ -77,55 +121,69 @@ def iter_mse_curves(
     rankers: Mapping[str, Any] | None = None,
     *,
     n_splits: int = 5,
-    max_features: int = 12,
+    max_features: int | None = None,
     max_rows: int = 1500,
     series: bool = False,
+    groups: Any = None,
+    order: Any = None,
     seed: int = 0,
 ) -> Iterator[MSECurves]:
     """Rank on 70% of the rows, and test the best 1, 2, … features on the rest, `n_splits` times.
 
     `rankers` maps names to estimators that have a `ranking_` once fitted; the default is COBAS and its
-    rivals. With `series` the rows are in time order: each split trains on all rows before its test rows.
+    rivals. For classes, the error is that of their probabilities. `groups` and `order` are as for COBAS,
+    which also notices them by itself; `series` says that the rows are in time order.
     A longer table is cut to `max_rows`: random rows, or the last of a series.
     """
     require("n_splits", n_splits, whole(2))
-    require("max_features", max_features, whole())
+    require("max_features", max_features, NONE | whole())
     X = check_features(X)
-    y = check_target(y, X)
-    rows = (np.arange(len(y)) if series else np.random.default_rng(seed).permutation(len(y)))[-max_rows:]
-    if len(rows) < MIN_CURVE_ROWS:
-        raise InputError(f"MSE curves need at least {MIN_CURVE_ROWS} rows, not {len(rows)}.")
-    table, y = take_rows(X, rows), y[rows]
+    target, n_rows = check_target(y, X), X.shape[0]
+    if min(n_rows, max_rows) < MIN_CURVE_ROWS:
+        raise InputError(f"MSE curves need at least {MIN_CURVE_ROWS} rows, not {min(n_rows, max_rows)}.")
+    X, dependence = state_dependence(X, groups, np.arange(n_rows) if series and order is None else order)
+    rows, names = np.random.default_rng(seed).permutation(n_rows)[::-1], _names(take_rows(X, np.arange(1)))
+    sample = scale_rows(
+        X, target, names, rows[: max(max_rows, 10_000)], robust=True, exact=False, sparse=True
+    )
+    dependence = find_dependence(sample, dependence[sample.rows], guess=True)
+    if dependence.times is None:
+        dependence = dependence[np.arange(len(sample.rows))[:max_rows][::-1]]
+    else:
+        dependence = dependence[np.lexsort([dependence.positions, dependence.times])[-max_rows:]]
+    table, y = take_rows(X, rows := dependence.positions), target.outputs(rows)
+    labels = y if target.classes is None else pd.Categorical(target.classes[target.values[rows]])
+    judge = SVR(C=10, tol=_TOLERANCE) if target.classes is None else KernelRidge(kernel="rbf")
     if rankers is None:
         rankers = {"COBAS": COBAS(random_state=seed), **make_rivals(seed)}
-    if series:
-        splitter = TimeSeriesSplit(n_splits, test_size=max(1, int(_TEST_SHARE * len(y)) // n_splits))
-    else:
-        splitter = ShuffleSplit(n_splits, test_size=_TEST_SHARE, random_state=seed)
-
+    counts = _counts(min(X.shape[1], max_features or _MOST_FEATURES))
     curves: dict[str, list[list[float]]] = {name: [] for name in rankers}
 
-    def snapshot(reason: StopReason | None = None) -> MSECurves:
-        errors = {name: np.array(lines) for name, lines in curves.items() if lines}
-        progress = sum(map(len, curves.values())) / (n_splits * len(curves))
-        return MSECurves(step="curves", progress=progress, errors=errors, n_rows=len(y), stop_reason=reason)
+    def snapshot(n_done: int, reason: StopReason | None = None) -> MSECurves:
+        return MSECurves(
+            step="curves", progress=n_done / (n_splits * len(curves)), stop_reason=reason, n_rows=len(y),
+            errors={name: np.array(lines) for name, lines in curves.items() if lines},
+            n_features=X.shape[1], tested=counts,
+        )  # fmt: skip
 
-    yield (now := snapshot())
-    for train, test in splitter.split(y):
-        score = subset_scorer(SVR(C=10, tol=_TOLERANCE), table, y, train, test)
+    yield (now := snapshot(n_done := 0))
+    for train, test in _splits(dependence, n_splits, seed):
+        score, known = subset_scorer(judge, table, y, train, test), dependence[train]
         for name, ranker in rankers.items():
-            ranker = clone(ranker)
+            ranker, data = clone(ranker), (table.iloc[train], labels[train])
+            data += (known.groups, known.times) if isinstance(ranker, Ranker) else ()
             if hasattr(ranker, "iter_fit"):
-                yield from (now for _ in ranker.iter_fit(table.iloc[train], y[train]))
+                yield from (now for _ in ranker.iter_fit(*data))
             else:
-                ranker.fit(table.iloc[train], y[train])
-            order, line = np.argsort(ranker.ranking_, kind="stable").tolist(), []
-            for count in range(1, min(max_features, len(order)) + 1):
-                line.append(score(frozenset(order[:count])))
-                yield now
-            curves[name].append(line)
-            now = snapshot()
-    yield snapshot(StopReason.FINISHED)
+                ranker.fit(*data)
+            if getattr(ranker, "has_ranking_", True):
+                best, line = np.argsort(ranker.ranking_, kind="stable").tolist(), []
+                for count in counts:
+                    line.append(score(frozenset(best[:count])))
+                    yield now
+                curves[name].append(line)
+            now = snapshot(n_done := n_done + 1)
+    yield snapshot(n_done, StopReason.FINISHED)
 
 
 def mse_curves(X: Any, y: Any, rankers: Mapping[str, Any] | None = None, **settings: Any) -> MSECurves:

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.feature_selection import RFE, mutual_info_regression, r_regression
+from sklearn.feature_selection import RFE, mutual_info_classif, mutual_info_regression, r_regression
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 from sklearn.utils import gen_batches
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.settings import POSITIVE, whole
-from interplay.engines.ranking.ranker import Ranker, ScaledRows
+from interplay.engines.ranking.columns import ScaledRows
+from interplay.engines.ranking.ranker import Ranker
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -30,11 +31,11 @@ class RReliefF(Ranker):
 
     rules = Ranker.rules | {"n_neighbors": whole(), "sigma": POSITIVE, "n_samples": whole()}
 
-    def _score(self, sample: ScaledRows) -> Floats:
-        X, y = sample.X.copy(), sample.y / (np.ptp(sample.y) or 1)
-        nominal = np.array([axis.is_categorical for axis in sample.axes])
-        for column in np.flatnonzero(nominal):
-            X[:, column] = sample.table.iloc[:, column].factorize()[0]
+    def _score(self, X: Floats, sample: ScaledRows) -> Floats:
+        X, y = X.copy(), (sample.y / (np.ptp(sample.y) or 1)).reshape(len(X), -1)
+        nominal = np.isin(np.arange(X.shape[1]), sample.categorical)
+        for part in sample.categorical:
+            X[:, part] = sample.codes(part)
         n_samples, n_neighbors = min(self.n_samples, len(y)), min(self.n_neighbors, len(y) - 1)
         influence = np.exp(-((np.arange(1, n_neighbors + 1) / self.sigma) ** 2))
         influence /= influence.sum() * n_samples
@@ -47,7 +48,7 @@ class RReliefF(Ranker):
             near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
             # Codes of different categories are at least 1 apart, and numbers at most.
             features = np.minimum(np.abs(X[near] - X[rows, None]), 1)
-            target = np.abs(y[near] - y[rows, None]) * influence
+            target = np.abs(y[near] - y[rows, None]).max(axis=2) * influence
             p_target += target.sum()
             p_feature += np.einsum("k,rkf->f", influence, features)
             p_both += np.einsum("rk,rkf->f", target, features)
@@ -57,23 +58,33 @@ class RReliefF(Ranker):
 class MutualInformation(Ranker):
     """Each feature's mutual information with the target, estimated from nearest neighbours."""
 
-    def _score(self, sample: ScaledRows) -> Floats:
-        return mutual_info_regression(sample.X, sample.y, random_state=self.random_state)
+    def _score(self, X: Floats, sample: ScaledRows) -> Floats:
+        if sample.classes is None:
+            return mutual_info_regression(X, sample.y, random_state=self.random_state)
+        labels = sample.y.argmax(axis=1) if sample.y.ndim > 1 else sample.y > 0
+        return mutual_info_classif(X, labels, random_state=self.random_state)
 
 
 class Pearson(Ranker):
-    """The size of each feature's correlation with the target."""
+    """The size of each feature's correlation with the target; for many classes, its root mean square."""
 
-    def _score(self, sample: ScaledRows) -> Floats:
-        return np.abs(r_regression(sample.X, sample.y))
+    def _score(self, X: Floats, sample: ScaledRows) -> Floats:
+        return np.sqrt(
+            np.mean([r_regression(X, output) ** 2 for output in np.atleast_2d(sample.y.T)], axis=0)
+        )
 
 
 class RecursiveElimination(Ranker):
     """RFE: drop the smallest weight of a linear model, and refit. The score is the rounds survived."""
 
-    def _score(self, sample: ScaledRows) -> Floats:
-        step = max(1, sample.X.shape[1] // 50)
-        order = RFE(Ridge(), n_features_to_select=1, step=step).fit(scale(sample.X), sample.y).ranking_
+    def _score(self, X: Floats, sample: ScaledRows) -> Floats:
+        if X.shape[1] == 1:
+            return np.zeros(1)
+        order = (
+            RFE(Ridge(), n_features_to_select=1, step=max(1, X.shape[1] // 50))
+            .fit(scale(X), sample.y)
+            .ranking_
+        )
         return (order.max() - order).astype(float)
 
 

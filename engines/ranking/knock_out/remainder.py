@@ -17,7 +17,13 @@ class Remainder:
         self.given: list[int] = []
         self._X, self._linear = X, linear
         self._basis = np.full((1, len(y)), len(y) ** -0.5)
-        self.target = y - y.mean()
+        self.target = np.atleast_2d((y - y.mean(axis=0)).T)
+
+    @property
+    def _overfit(self) -> float:
+        """Each term of the basis takes a row's worth of any variance by chance."""
+        n_terms, n_rows = self._basis.shape
+        return (n_rows - 1) / (n_rows - n_terms)
 
     def _centered(self, columns: Ints | list[int]) -> Floats:
         return np.ascontiguousarray(2 * self._X[:, columns].T - 1)
@@ -48,24 +54,25 @@ class Remainder:
 
     def of_columns(self, columns: Ints) -> Floats:
         """(rows, columns): what the given columns do not predict of these."""
-        return self._project_out(self._centered(columns)).T / 2
+        return self._project_out(self._centered(columns)).T * np.sqrt(self._overfit) / 2
 
     def variance(self, values: Floats) -> float:
         """How much of these values, one for each row, the given columns do not predict."""
-        return float(self._project_out(values).var())
+        return float(self._project_out(values.T).var(axis=-1).sum() * self._overfit)
 
     def queue(self, columns: Ints) -> tuple[Ints, Floats, Floats]:
         """Those of these columns that hold something new, by their gain; that gain, which is the sum of
         squares that each would explain beyond chance; and the F test's p."""
         columns = columns[~np.isin(columns, self.given)]
-        terms, n_rows = self._terms(columns), len(self.target)
+        terms, (n_outputs, n_rows) = self._terms(columns), self.target.shape
         known = (terms.reshape(-1, n_rows) @ self._basis.T).reshape(*terms.shape[:2], len(self._basis))
         lengths, directions = np.linalg.eigh(terms @ terms.mT - known @ known.mT)
         new = lengths > 1e-6
-        along = np.einsum("ct,ctk->ck", terms @ self.target, directions)
-        explained, n_terms = (along**2 / np.where(new, lengths, np.inf)).sum(axis=1), new.sum(axis=1)
+        along = ((directions.mT @ (terms @ self.target.T)) ** 2).sum(axis=2)
+        explained, n_terms = (along / np.where(new, lengths, np.inf)).sum(axis=1), new.sum(axis=1)
         freedom = np.maximum(n_rows - len(self._basis) - n_terms, 1)
-        noise = np.maximum(self.target @ self.target - explained, 1e-9 * n_rows) / freedom
+        n_terms, freedom = (each * max(n_outputs - 1, 1) for each in (n_terms, freedom))  # classes sum to 1
+        noise = np.maximum((self.target**2).sum() - explained, 1e-9 * n_rows) / freedom
         gains = explained - n_terms * noise
         order = np.argsort(-gains, kind="stable")
         order = order[n_terms[order] > 0]

@@ -8,6 +8,7 @@ import numpy as np
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.inversion import Pairs, Solved, Surrogate
+from interplay.engines.ranking.knock_out.exchange import NEGLIGIBLE, Exchange
 from interplay.engines.ranking.knock_out.remainder import Remainder
 from interplay.engines.ranking.surrogates.additive import Shapes
 from interplay.engines.ranking.surrogates.gaussian_process import GaussianProcess
@@ -19,22 +20,32 @@ _SIGNIFICANCE = 0.01
 _DEPENDENT = 0.2
 _N_OUTSIDERS = 4
 _HEAT = 2  # among many features of like strength, the leader of a larger heat takes more than its share
-_NEGLIGIBLE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class KnockOutRound(Round):
-    """Earlier winners are held fixed. The candidates divide the variance `unit`², by one vote a pair."""
+    """Earlier winners are held fixed. The candidates divide the variance `unit`², by one vote a pair.
 
-    relative_error: float
-    """Of `unit`², which was estimated from a sample of pairs."""
+    The votes elect the winners, but are no measure: a leader takes more than its share of them, and a
+    feature that can move both ways more than a yes or no. So a winner's effect on F is then measured.
+    """
+
+    exchange: Exchange | None = None
 
     def ballots(self, solved: Solved) -> Floats:
         counts = super().ballots(solved)
         return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
-    def scores(self, votes: Floats, errors: Floats) -> Floats:
-        return self.unit * np.sqrt(super().scores(votes, np.hypot(errors, votes * self.relative_error)))
+    def scores(self, votes: Floats) -> Floats:
+        return self.unit * np.sqrt(votes)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A stored round is over, and its exchange holds the whole sample."""
+        return vars(self) | {"exchange": None}
+
+    def final_score(self, winner: int, score: float) -> float:
+        assert self.exchange is not None
+        return score and self.exchange.effect(int(self.surrogate.columns.searchsorted(winner)))
 
 
 def _independent(remainder: Remainder, columns: Ints) -> Ints:
@@ -49,6 +60,11 @@ def _independent(remainder: Remainder, columns: Ints) -> Ints:
         if not (dependence[i, kept] > max(_DEPENDENT, 3.5 / np.sqrt(len(shapes)))).any():
             kept.append(i)
     return columns[kept]
+
+
+def n_exchanges(n_pairs: int) -> int:
+    """How many pairs of rows a round's effects are measured on."""
+    return int(np.clip(4 * n_pairs, 500, 20_000))
 
 
 _LineUp = tuple[Surrogate, Ints, bool]
@@ -101,7 +117,7 @@ class KnockOutRounds(Rounds):
         remainder = Remainder(self.X, self.y, is_linear)
         for surrogate, candidates, is_last in self._line_ups(remainder):
             round_ = self._draw(surrogate, remainder, candidates, is_last)
-            if round_.unit > 10 * _NEGLIGIBLE:
+            if round_.unit > 10 * NEGLIGIBLE:
                 yield round_
             else:
                 self.ranked += candidates.tolist()
@@ -117,18 +133,16 @@ class KnockOutRounds(Rounds):
     def _draw(self, surrogate: Surrogate, remainder: Remainder, candidates: Ints, is_last: bool) -> Round:
         """Row p is to reach the output that it would have with row q's values of the candidates.
 
-        Only the part of a candidate that the winners do not predict is exchanged, or may move. Pairs are
-        drawn in proportion to their squared gap, so that a share of the votes is a share of the variance.
+        Pairs are drawn in proportion to their squared gap. Of many classes, the one that the candidates
+        move most is the output.
         """
         points, n_pairs, rng = self.X[:, surrogate.columns], self.n_pairs, self.rng
         spare = np.zeros(points.shape)
         spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
-        p, q = two_rows(len(points), int(np.clip(4 * n_pairs, 200, 20_000)), rng)
-        outputs = surrogate.predict(points)
-        targets = surrogate.predict(np.clip(points[p] - spare[p] + spare[q], 0, 1))
-        gaps = (targets - outputs[p]) ** 2 + _NEGLIGIBLE**2
-        # Away from the data a surrogate can swing more widely than it does on them.
-        unit = max(np.sqrt(min(gaps.mean() / 2, remainder.variance(outputs))), _NEGLIGIBLE)
+        p, q = two_rows(len(points), n_exchanges(n_pairs), rng)
+        exchange = Exchange(surrogate, points, spare, p, q, remainder)
+        output, unit = int(exchange.gaps.sum(axis=0).argmax()), exchange.unit
+        gaps, targets = exchange.gaps[:, output], exchange.after.reshape(len(p), -1)[:, output]
         quantiles = (np.arange(n_pairs) + 0.5) / n_pairs
         drawn = rng.permutation(np.searchsorted(gaps.cumsum() / gaps.sum(), quantiles))
         rows = p[drawn]
@@ -136,5 +150,5 @@ class KnockOutRounds(Rounds):
         lower = np.clip(origins + (spare.min(axis=0) - spare_here), 0, origins)
         upper = np.clip(origins + (spare.max(axis=0) - spare_here), origins, 1)
         pairs = Pairs(rows, origins, targets[drawn] / unit, lower, upper)
-        error = gaps.std() / gaps.mean() / np.sqrt(len(gaps))
-        return KnockOutRound(surrogate.in_units_of(unit), unit, candidates, pairs, is_last, error)
+        inverted = (surrogate.of_class(output) if self.y.ndim > 1 else surrogate).in_units_of(unit)
+        return KnockOutRound(inverted, unit, candidates, pairs, is_last, output, exchange)

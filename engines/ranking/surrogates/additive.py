@@ -52,7 +52,8 @@ class Shapes:
 
     def gains(self, values: Floats) -> Floats:
         """For each column, the χ² of its fit to these values, less what its degree costs."""
-        fits = (self.along(values) ** 2).cumsum(axis=1) / (values.var() or 1)
+        outputs = np.atleast_2d(values.T)
+        fits = np.mean([self.along(each) ** 2 / (each.var() or 1) for each in outputs], axis=0).cumsum(axis=1)
         return (fits + 2 * np.log(_ODDS).cumsum()).max(axis=1)
 
     def polynomial(self, column: int, degree: int) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
-from scipy.linalg.blas import dger
+from scipy.linalg.blas import dgemm
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -15,6 +15,7 @@ from interplay.engines.ranking.columns import Cube
 from interplay.engines.ranking.surrogates.additive import Additive, Trend, ridge_trend
 from interplay.engines.ranking.surrogates.radial import RadialSurrogate, polynomials, radial_basis
 from interplay.engines.ranking.surrogates.screening import MAX_COLUMNS, interacting, screen
+from interplay.engines.ranking.target import variance
 
 _N_CENTERS = 64
 _JITTER = 1e-7
@@ -41,29 +42,33 @@ def _inverse_root(matrix: Floats, shift: float) -> Floats:
 
 
 def evidence(parameters: Floats, X: Floats, y: Floats, n_centers: int) -> tuple[float, Floats, Floats]:
-    """The negative log evidence at (scales…, ridge), its gradient by their logarithms, and the weights."""
+    """The negative log evidence at (scales…, ridge), its gradient by their logarithms, and the weights.
+
+    The outputs of many classes share the scales and the noise. The value is their mean.
+    """
     scales, ridge = parameters[:-1], parameters[-1]
-    n_rows, centers = len(y), X[:n_centers]
+    outputs, n_rows, centers = y.reshape(len(y), -1), len(y), X[:n_centers]
     features = radial_basis(X * scales, centers * scales)
     whiten = _inverse_root(features[:n_centers], _JITTER)
     white = features @ whiten.T
     root = _inverse_root(white.T @ white, ridge)
-    projected = root @ (y @ white)
-    coefficients = projected @ root
-    noise = (y @ y - projected @ projected) / n_rows + 1e-14
+    projected = root @ (white.T @ outputs)
+    coefficients = root.T @ projected
+    noise = ((outputs**2).sum() - (projected**2).sum()) / n_rows + 1e-14
     value = (n_rows * np.log(noise) - n_centers * np.log(ridge)) / 2 - np.log(root.diagonal()).sum()
 
-    weights = coefficients @ whiten
+    weights = whiten.T @ coefficients
     covariance = root.T @ root
-    by_prior = ridge * (covariance + np.outer(coefficients, coefficients / noise)) - np.eye(n_centers)
+    by_prior = ridge * (covariance + coefficients @ coefficients.T / noise) - np.eye(n_centers)
     slopes = white @ (covariance @ whiten)
-    slopes = dger(1 / noise, weights, white @ coefficients - y, a=slopes.T, overwrite_a=True).T
+    slopes = dgemm(1 / noise, weights, (white @ coefficients - outputs).T, 1, slopes.T, overwrite_c=True).T
     slopes[:n_centers] += whiten.T @ by_prior @ whiten / 2
     slopes *= features
     by_square = slopes.sum(axis=1) @ X**2 + slopes.sum(axis=0) @ centers**2
     by_square -= 2 * np.einsum("ij,ij->j", X, slopes @ centers)
-    gradient = np.append(scales * (_SPARSITY - 2 * scales * by_square), by_prior.trace() / 2)
-    return value + _SPARSITY * scales.sum(), gradient, weights
+    sparsity = _SPARSITY / outputs.shape[1]
+    gradient = np.append(scales * (sparsity - 2 * scales * by_square), by_prior.trace() / 2)
+    return value + sparsity * scales.sum(), gradient, weights.reshape(-1, *y.shape[1:])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -126,7 +131,7 @@ def _maximize(
     X: Cube, y: Floats, columns: Ints, scales: Floats, ridge: float, n_steps: int
 ) -> GaussianProcess:
     """Rprop on the logarithms: it follows the gradient's signs, so strong and weak features move alike."""
-    points, n_centers, bias = X[:, columns], min(_N_CENTERS, len(y)), y.mean()
+    points, n_centers, bias = X[:, columns], min(_N_CENTERS, len(y)), y.mean(axis=0)
     order = _rare_first(points, n_centers)
     points, y = points[order], y[order]
     parameters = np.append(scales, ridge)
@@ -160,9 +165,12 @@ def _fit_radial(X: Cube, y: Floats, columns: Ints) -> GaussianProcess:
     smooth = _maximize(X, y, columns, scales, _FIRST_RIDGE, _COLD_STEPS)
     # A smooth start takes a fast wave or a pure interaction for noise, and no gradient leads from there.
     residuals = y - smooth.predict(points)
+    is_poor = variance(residuals) > variance(y) / 2
+    if y.ndim > 1:
+        residuals = residuals[:, residuals.var(axis=0).argmax()]
     wavy = _binned_shares(points, residuals) * residuals.var() > _MISSED
     paired = interacting(points, residuals) if residuals.var() > _MISSED else np.arange(0)
-    if not len(paired) and residuals.var() > y.var() / 2:
+    if not len(paired) and is_poor:
         paired = interacting(points, residuals, triples=True)
     if not wavy.any() and not len(paired):
         return smooth
@@ -191,6 +199,8 @@ def _fit_with_trend(X: Cube, y: Floats, trend: Trend, suspects: Ints) -> Gaussia
 
 def fit_gaussian_process(X: Cube, y: Floats) -> GaussianProcess:
     """With a trend where that clearly fits better, as when more columns matter than the centres can span."""
+    if y.ndim > 1:
+        return _fit_radial(X, y, screen(X, y))
     additive = Additive(X, y)
     columns = screen(X, y, additive)
     process = _fit_radial(X, y, columns)

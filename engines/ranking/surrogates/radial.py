@@ -1,7 +1,7 @@
 """The one form that every built-in surrogate takes: a weighted sum of radial functions, and a trend."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -51,7 +51,7 @@ class RadialSurrogate:
     centers: Floats
     scales: Floats
     weights: Floats
-    bias: float = 0.0
+    bias: Any = 0.0
     sigma: float | None = None
     trend: Floats | None = None
 
@@ -59,6 +59,9 @@ class RadialSurrogate:
         basis = radial_basis(points * self.scales, self.centers * self.scales, self.sigma)
         trend = 0 if self.trend is None else polynomials(self.trend, points).sum(axis=1)
         return self.bias + basis @ self.weights + trend
+
+    def of_class(self, output: int) -> Self:
+        return replace(self, weights=self.weights[:, output], bias=self.bias[output])
 
     def in_units_of(self, unit: float) -> Self:
         trend = None if self.trend is None else self.trend / unit

@@ -1,5 +1,7 @@
 """Which columns, and which rows, are worth a surrogate's attention."""
 
+from itertools import zip_longest
+
 import numpy as np
 import pandas as pd
 
@@ -34,6 +36,12 @@ def screen(X: Cube, y: Floats, additive: Additive | None = None) -> Ints:
     """All columns, or of a wide table those that matter alone and the likeliest to matter together."""
     if X.shape[1] <= MAX_COLUMNS:
         return np.arange(X.shape[1])
+    if y.ndim > 1:  # each class in turn names its best column that is not yet taken
+        queues = zip_longest(*(Additive(X, each).columns for each in y.T[:MAX_COLUMNS]))
+        named = [column for turn in queues for column in turn if column is not None]
+        return np.sort(
+            pd.unique(np.array([*named, *np.argsort(-Shapes(X).gains(y))[:_N_SPARE]]))[:MAX_COLUMNS]
+        )
     additive = additive or Additive(X, y)
     residuals, n_spare = additive.residuals, int(np.clip(X.shape[0] // 40, 1, _N_SPARE))
     partners = X[:, additive.columns[:_N_PARTNERS]]
@@ -62,6 +70,12 @@ def original_rows(X: Cube, y: Floats) -> Ints:
     return rows if (has_many_values & has_no_common_value).any() else np.arange(len(y))
 
 
+def target_limits(y: Floats) -> tuple[float, float]:
+    """Three times the span of the central nine tenths beyond them."""
+    low, high = np.quantile(y, [0.05, 0.95])
+    return (low - 3 * (high - low), high + 3 * (high - low)) if high > low else (-np.inf, np.inf)
+
+
 def tame_outliers(X: Cube, y: Floats) -> tuple[Ints, Floats]:
     """The rows to learn from, and their targets.
 
@@ -74,4 +88,4 @@ def tame_outliers(X: Cube, y: Floats) -> tuple[Ints, Floats]:
     far = np.abs(spans_beyond) > 1
     if far.any() and Shapes(X).gains(np.sign(spans_beyond) * far).max() < 2 * np.log(10 * X.shape[1]):
         return np.flatnonzero(~far), y[~far]
-    return np.arange(len(y)), np.clip(y, low - 3 * (high - low), high + 3 * (high - low))
+    return np.arange(len(y)), y.clip(*target_limits(y))

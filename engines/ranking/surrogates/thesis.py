@@ -32,13 +32,17 @@ def _train_network(X: Floats, y: Floats, n_units: int, sigma: float) -> tuple[fl
         units = radial_basis(X, centers, sigma)
         means = units[:n_training].mean(axis=0)
         design = units[:n_training] - means
-        weights = np.linalg.solve(design.T @ design + _RIDGE * np.eye(len(centers)), targets @ design)
-        bias = targets.mean() - means @ weights
+        weights = np.linalg.solve(design.T @ design + _RIDGE * np.eye(len(centers)), design.T @ targets)
+        bias = targets.mean(axis=0) - means @ weights
         residuals, held_out = np.split(bias + units @ weights - y, [n_training])
         tried.append((np.mean(held_out**2), centers, weights, bias))
-        pulls = units[:n_training] * units[:n_training] ** 2 * np.outer(residuals, weights)
+        pulls = (
+            units[:n_training]
+            * units[:n_training] ** 2
+            * np.inner(residuals.reshape(n_training, -1), weights.reshape(len(weights), -1))
+        )
         gradient = pulls.T @ points - pulls.sum(axis=0)[:, None] * centers
-        return (residuals @ residuals + _RIDGE * weights @ weights) / 2, gradient.ravel()
+        return ((residuals**2).sum() + _RIDGE * (weights**2).sum()) / 2, gradient.ravel()
 
     def stop_early(_centers: Floats) -> None:
         if len(tried) - np.argmin([attempt[0] for attempt in tried]) > _PATIENCE:
@@ -62,6 +66,11 @@ def fit_svr(X: Cube, y: Floats) -> RadialSurrogate:
     """Support vector regression with one Gaussian width for all features."""
     columns = screen(X, y)
     gamma = 0.5 / (X[:, columns].var(axis=0).sum() or 1)
-    svr = SVR(C=10, gamma=gamma).fit(X[:, columns], y)
-    scales = np.full(len(columns), np.sqrt(gamma))
-    return RadialSurrogate(columns, svr.support_vectors_, scales, svr.dual_coef_[0], svr.intercept_[0])
+    points, outputs = X[:, columns], y.reshape(len(y), -1)
+    weights, biases = np.zeros(outputs.shape), np.zeros(outputs.shape[1])
+    for k, output in enumerate(outputs.T):
+        svr = SVR(C=10, gamma=gamma).fit(points, output)
+        weights[svr.support_, k], biases[k] = svr.dual_coef_[0], svr.intercept_[0]
+    support, scales = weights.any(axis=1), np.full(len(columns), np.sqrt(gamma))
+    machine = RadialSurrogate(columns, points[support], scales, weights[support], biases)
+    return machine if y.ndim > 1 else machine.of_class(0)
