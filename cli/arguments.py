@@ -149,6 +149,22 @@ def _parser() -> argparse.ArgumentParser:
     _add_workers(rank)
     _add_output(rank, "the ranking", TABLE_FORMATS)
 
+    whatif = command("whatif", "Find what must change in one row for a model of the table to give a target.")
+    _add_table(whatif, "--target", "the column to predict")
+    whatif.add_argument("--row", metavar="K", type=int, required=True, help="the row of data, counted from 1")
+    whatif.add_argument(
+        "--to", metavar="VALUE", required=True, help="a class, a value, or a range such as 5:8, 5: or :8"
+    )
+    for option, metavar, meaning in (
+        ("--fixed", "COLUMN", "this column must not change"),
+        ("--bounds", "COLUMN=LIMITS", "LOW:HIGH, up or down; or the categories allowed, with commas between"),
+    ):
+        whatif.add_argument(
+            option, action="append", default=[], metavar=metavar, help=f"{meaning}; may be repeated"
+        )
+    whatif.add_argument("--answers", dest="n", metavar="N", type=int, default=3, help="at most (default 3)")
+    _add_output(whatif, "the changed rows", TABLE_FORMATS)
+
     cluster = command("cluster", "Search for the lowest-energy cluster of N atoms.")
     _add_search(cluster, "atoms", "energy")
     cluster.add_argument("--morse", dest="rho", type=float, help="the Morse potential, not Lennard-Jones")

@@ -21,6 +21,7 @@ from interplay.engines.core.settings import POSITIVE, Rule, one_of, whole
 from interplay.engines.data.frames import is_numbered
 from interplay.engines.ranking.algorithm3 import algorithm3, invert
 from interplay.engines.ranking.columns import ScaledRows
+from interplay.engines.ranking.counterfactuals.referee import Referee
 from interplay.engines.ranking.dependence import find_dependence
 from interplay.engines.ranking.inversion import Inverter, Solved, Solver, Surrogate, draw_starts
 from interplay.engines.ranking.knock_out.rounds import KnockOutRounds, n_exchanges
@@ -125,7 +126,8 @@ class COBAS(Ranker):
 
     def inversions(self, feature: str | int, limit: int = 10) -> pd.DataFrame:
         """Solved pairs that used a feature: from this `row`, this `change` takes the surrogate's
-        `prediction` to that `target`. `row` is a position; a frame's own label of it is in `index`."""
+        `prediction` to that `target`, for classes the probability of the `class`. Each change is plausible.
+        `row` is a position; a frame's own label of it is in `index`."""
         check_is_fitted(self)
         return self.reasons_.table(self._index(feature), limit)
 
@@ -190,7 +192,10 @@ class COBAS(Ranker):
         has_index = isinstance(X, pd.DataFrame) and not is_numbered(X.index)
         labels = pd.Series(X.index[rows].to_flat_index(), rows) if has_index else None
         leading = pd.Series(now.part_scores).groupby(sample.reader.owners).idxmax().tolist()
-        self.reasons_ = Reasons(now.examples, rows, axes, now.part_names, offset, unit, labels, leading)
+        referee = Referee.of(sample, training, surrogate, [solved.pairs.rows for _, solved in now.examples])
+        self.reasons_ = Reasons(
+            now.examples, rows, axes, now.part_names, offset, unit, labels, leading, referee
+        )
 
     def _keep_ranking(self, sample: ScaledRows, training: TrainingSet, now: RankingSnapshot) -> None:
         owners, scores, threshold = sample.reader.owners, now.scores, None

@@ -62,19 +62,11 @@ class Axis:
             return self.values[np.searchsorted((self.positions[1:] + self.positions[:-1]) / 2, positions)]
         return np.interp(positions, self.positions, self.values)
 
-    def tell(self, start: float, end: float) -> str:
-        """A move in words. The solvers treat a category as a number, so its move may stop part of the way."""
-        before, after = self.decode(np.array([start, end]))
-        if not self.is_categorical:
-            return tell_move(before, after)
-        if before != after:
-            return f"{before} → {after}"
-        neighbour = list(self.values).index(before) + (1 if end > start else -1)
-        return f"{before} → towards {self.values[np.clip(neighbour, 0, len(self.values) - 1)]}"
 
-
-def tell_move(before: float, after: float) -> str:
-    """With the digits that it takes to show the difference, and thousands written out."""
+def tell_move(before: Any, after: Any) -> str:
+    """Numbers with the digits that it takes to show the difference, and thousands written out."""
+    if not isinstance(before, float):
+        return f"{before} → {after}"
     digits = int(np.clip(2 + np.log10((abs(before) + 1e-300) / (abs(after - before) + 1e-300)), 3, 9))
     return " → ".join(f"{float(f'{value:.{digits}g}'):.9g}" for value in (before, after))
 

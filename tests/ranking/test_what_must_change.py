@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
+from interplay.cli.main import main
 from interplay.engines.core.errors import InputError
-from interplay.engines.ranking import NoAnswerWarning, what_must_change
+from interplay.engines.ranking import COBAS, NoAnswerWarning, what_must_change
 
 rng = np.random.default_rng(0)
 AGE = rng.integers(18, 66, 600)
@@ -112,3 +114,30 @@ def test_one_hot_columns_change_together_and_a_gap_stays():
 def test_a_refusal_names_its_cause(options, cause):
     with pytest.raises(InputError, match=cause):
         what_must_change(**{"model": pay, "X": X, "row": ROW, "target": 10} | options)
+
+
+def test_the_reasons_for_a_ranking_obey_the_same_rules():
+    table = X.drop(columns="name")
+    model = COBAS(n_pairs=100, random_state=0).fit(table, pay(X) + rng.normal(size=600))
+    for name in ("seniority", "office"):
+        reasons = model.inversions(name, limit=30)
+        rows = table.iloc[reasons["row"]].reset_index(drop=True)
+        assert len(reasons) > 5
+        assert list(reasons["before"]) == list(rows[name])
+        assert reasons["prediction"].to_numpy() == pytest.approx(model.surrogate_.predict(rows))
+        alone = ~reasons["change"].str.contains(";")
+        changed = rows.assign(**{name: reasons["after"]})[alone]
+        assert reasons["target"][alone].to_numpy() == pytest.approx(model.surrogate_.predict(changed))
+        assert (changed["seniority"] % 1 == 0).all()
+        assert (changed["seniority"] <= changed["age"] - 18).all()
+
+
+def test_the_command_answers_for_a_row_without_a_target(tmp_path, capsys):
+    table = X.assign(grade=np.where(pay(X) > 22, "high", "low"))
+    pd.concat([ROW.assign(age=50, seniority=6), table]).to_csv(file := tmp_path / "staff.csv", index=False)
+    words = ["whatif", str(file), "--target", "grade", "--row", "1", "--to", "high", "--json"]
+    assert main([*words, "--fixed", "Office", "--bounds", "score=:6", "--answers", "1"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    answers = pd.DataFrame(facts["answers"])
+    assert (facts["prediction"], answers["office"][0], answers["n_changes"][0]) == ("low", "Lyon", 1)
+    assert 20 < pay(answers)[0] < 30

@@ -25,22 +25,18 @@ class Plausibility:
         table, owners = np.hstack(seen), np.repeat(np.arange(len(dials)), [part.shape[1] for part in seen])
         is_number = np.array([dial.is_ordered for dial in dials])[owners]
         # A plane's last entry is its offset: the table lies where normal @ z + offset <= 0.
-        planes = np.vstack(
+        self._planes = np.vstack(
             [*_hull_sides(table, owners), *_identities(table, is_number), np.zeros(len(owners) + 1)]
         )
-        self._normals = [planes[:, :-1][:, owners == j] for j in range(len(dials))]
-        self._own = np.array([dial.own for dial in dials])
-        own = np.hstack([axes[dial.own] for axes, dial in zip(self._axes, dials, strict=True)])
-        self._room = np.maximum(-planes @ np.append(own, 1), 0) + _SLACK
 
-    def excess(self, positions: Ints) -> Floats:
+    def excess(self, own: Ints, changed: Ints) -> Floats:
         """How far outside each changed row lies, in standard deviations; 0 if it is plausible."""
-        excess = np.tile(-self._room, (len(positions), 1))
-        for j in np.flatnonzero((positions != self._own).any(axis=0)):
-            rows, planes = np.flatnonzero(positions[:, j] != self._own[j]), self._normals[j].any(axis=1)
-            moves = self._axes[j][positions[rows, j]] - self._axes[j][self._own[j]]
-            excess[np.ix_(rows, planes)] += moves @ self._normals[j][planes].T
-        return excess.max(axis=1).clip(0)
+        allowed = self._beyond(np.atleast_2d(own)).clip(0) + _SLACK
+        return (self._beyond(changed) - allowed).max(axis=1).clip(0)
+
+    def _beyond(self, rows: Ints) -> Floats:
+        points = [axes[positions] for axes, positions in zip(self._axes, rows.T, strict=True)]
+        return np.hstack([*points, np.ones((len(rows), 1))]) @ self._planes.T
 
 
 def _axes(column: pd.Series, dial: Dial) -> tuple[Floats, Floats]:

@@ -19,7 +19,7 @@ class Search:
     dials: list[Dial]
     judge: Callable[[Ints], tuple[Floats, Floats]]
     """Each row's shortfall from the goal, and the model's output."""
-    excess: Callable[[Ints], Floats]
+    excess: Callable[[Ints, Ints], Floats]
     known: Callable[[], Ints]
     """Rows of the table, to start from where no path of single changes leads to the goal."""
 
@@ -60,7 +60,7 @@ class Search:
             rows = self._allowed(np.vstack([self._turns(row, dials) for row in beam]))
             if not len(rows):
                 break
-            shortfall, excess = self.shortfall(rows), self.excess(rows)
+            shortfall, excess = self.shortfall(rows), self.excess(self.own, rows)
             if (is_answer := (shortfall <= 0) & (excess == 0)).any():
                 return rows[is_answer]
             loss = shortfall.clip(0) + excess
@@ -109,7 +109,7 @@ class Search:
 
     def _valid(self, rows: Ints) -> Ints:
         rows = self._allowed(rows)
-        rows = rows[self.excess(rows) == 0]
+        rows = rows[self.excess(self.own, rows) == 0]
         return rows[self.shortfall(rows) <= 0] if len(rows) else rows
 
     def _allowed(self, rows: Ints) -> Ints:

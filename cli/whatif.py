@@ -1,0 +1,95 @@
+"""`interplay whatif`."""
+
+import warnings
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from interplay.cli.console import remark, report, with_progress
+from interplay.cli.tables import load
+from interplay.engines.core.errors import InputError, SettingError
+from interplay.engines.core.runs import drain
+from interplay.engines.data.columns.preparing import find_column
+from interplay.engines.data.writing import table_bytes
+
+_FEW_PAIRS = 1  # only the surrogate is wanted, and not the ranking
+
+
+def run(arguments: Namespace) -> None:
+    table, prepared = load(arguments, "rank")
+    if not isinstance(X := prepared.features, pd.DataFrame):
+        raise InputError("A sparse table has no rows to change by hand.")
+    if not 1 <= arguments.row <= len(table.frame):
+        raise SettingError("row", f"must be from 1 to {len(table.frame):,}, not {arguments.row}.")
+    fixed = [str(find_column(table.frame, name)) for name in arguments.fixed]
+    bounds = dict(_bounds(text, X) for text in arguments.bounds)
+    # The row may lack a target, as a new case does, and so be none of those that were prepared.
+    read = prepared.encoder.read(table.frame.iloc[[arguments.row - 1]])
+    if not set(X.columns) <= set(map(str, read)):
+        raise InputError("The table has no columns to change, only a series of values.")
+    row = pd.DataFrame({str(name): cells for name, cells in prepared.encoder.filled(read).items()})
+    gaps = [str(name) for name, cells in read.items() if pd.isna(cells).all()]
+    # Slow to import, and a mistake should not wait for it.
+    from interplay.engines.ranking import COBAS, NoAnswerWarning, what_must_change
+
+    model = COBAS(n_pairs=_FEW_PAIRS, knock_out=False, random_state=arguments.seed)
+    drain(with_progress(model.iter_fit(X, prepared.target, prepared.groups, prepared.order)))
+    if not model.has_signal_:
+        raise InputError(
+            f"The model predicts “{prepared.target_name}” no better than chance, so it has no answer."
+        )
+    if gaps:
+        remark(f"The row's missing cells count as typical, and do not change: {', '.join(gaps)}.")
+    target = _limits(arguments.to, "to") if model.classes_ is None else arguments.to
+    with warnings.catch_warnings(action="ignore", category=NoAnswerWarning):  # the verdict says so
+        held = [name for name in (*fixed, *gaps) if name in X]
+        answers = what_must_change(model, X, row, target, held, bounds, arguments.n)
+    now = np.asarray(model.surrogate_.predict(row)).tolist()[0]
+    score = {"R²": model.held_out_r2_} if model.classes_ is None else {"AUC": model.held_out_auc_}
+    [(measure, fit)] = score.items()
+    lines = [
+        f"For row {arguments.row}, the model predicts {prepared.target_name} = {_shown(now)} "
+        f"(held-out {measure} = {fit:.2f}).",
+        *_lines(answers.iloc[:, len(X.columns) :], arguments.to),
+        "This is about the model, and not about causes.",
+    ]
+    records = answers.astype(dict.fromkeys(X.select_dtypes("datetime"), "str")).to_dict("records")
+    facts = {"target": prepared.target_name, "row": arguments.row, "prediction": now, "answers": records}
+    report(arguments, facts, lines, lambda: table_bytes(answers, arguments.out))
+
+
+def _lines(answers: pd.DataFrame, wanted: str) -> list[str]:
+    """Of the columns that `what_must_change` adds, which end in changes, their number and their distance."""
+    if answers.empty:
+        return [f"No allowed and plausible change was found that gives {wanted}."]
+    if not answers.iloc[0, -2]:
+        return ["That is the target already, so nothing must change."]
+    return [
+        f"  {changes}  gives {_shown(prediction)}" + "".join(f", with probability {p:.0%}" for p in chance)
+        for prediction, *chance, changes, _, _ in answers.itertuples(index=False)
+    ]
+
+
+def _shown(prediction: object) -> str:
+    return f"{float(f'{prediction:.4g}'):.12g}" if isinstance(prediction, float) else str(prediction)
+
+
+def _limits(text: str, setting: str) -> Any:
+    try:
+        ends = [float(end) if end.strip() else None for end in text.split(":", 1)]
+    except ValueError:
+        raise SettingError(
+            setting, f"takes a number, or a range such as 5:8, 5: or :8, not {text!r}."
+        ) from None
+    return tuple(ends) if ":" in text else ends[0]
+
+
+def _bounds(text: str, X: pd.DataFrame) -> tuple[str, Any]:
+    written, _, limits = text.rpartition("=")
+    column = X[find_column(X, written or limits)]
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return str(column.name), limits if limits in ("up", "down") else _limits(limits, "bounds")
+    categories = {str(category): category for category in column.cat.categories}
+    return str(column.name), [categories.get(word.strip(), word) for word in limits.split(",")]
