@@ -11,6 +11,7 @@ dependencies:
   - chardet>=7.4
   - holoviews>=1.23
   - ipopt
+  - jinja2>=3.1
   - joblib>=1.4
   - jupyter_bokeh>=4
   - jupyterlab>=4

@@ -9,6 +9,8 @@ from interplay.engines.core.errors import InputError
 from interplay.engines.data.files import TABLE_FORMATS, check_output, require_suffix
 from interplay.engines.data.structures import FORMATS as STRUCTURE_FORMATS
 
+_SENTENCE_MODEL = "a sentence model on the Hugging Face hub or in a folder, such as Xenova/all-MiniLM-L6-v2"
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -32,10 +34,13 @@ def _seed(text: str) -> int:
     return int(text)
 
 
-def _add_output(parser: argparse.ArgumentParser, contents: str, formats: Collection[str]) -> None:
-    parser.add_argument(
-        "--seed", metavar="K", type=_seed, default=0, help="the source of all randomness (default 0)"
-    )
+def _add_output(
+    parser: argparse.ArgumentParser, contents: str, formats: Collection[str], is_random: bool = True
+) -> None:
+    if is_random:
+        parser.add_argument(
+            "--seed", metavar="K", type=_seed, default=0, help="the source of all randomness (default 0)"
+        )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--out", metavar="FILE", help=f"write {contents}: {', '.join(formats)}")
     # An option is stored under the name of the engine's setting, so that an error can name it in turn.
@@ -53,9 +58,8 @@ def _add_workers(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV or other text, Excel, Parquet, ARFF or LIBSVM")
     parser.add_argument(option, dest="column", required=True, help=f"{meaning}: its name, or number from 1")
-    group = parser.add_argument_group("reading the table")
+    group = _add_file(parser)
     columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
     group.add_argument("--ignore", help="leave this column out; may be repeated", **columns)
     group.add_argument(
@@ -68,6 +72,11 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
         metavar="MARK",
         help='what else marks a missing cell; may be repeated. "" stops the guessing of codes such as -999',
     )
+
+
+def _add_file(parser: argparse.ArgumentParser) -> Any:
+    parser.add_argument("file", metavar="FILE", help="CSV or other text, Excel, Parquet, ARFF or LIBSVM")
+    group = parser.add_argument_group("reading the table")
     group.add_argument("--sheet", help="the sheet of a workbook")
     group.add_argument(
         "--header",
@@ -77,6 +86,7 @@ def _add_table(parser: argparse.ArgumentParser, option: str, meaning: str) -> No
     )
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--encoding", help="the text encoding, such as cp1251 (default: Unicode or cp1252)")
+    return group
 
 
 def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> None:
@@ -107,6 +117,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, default=5006, help="default 5006")
     serve.add_argument("--address", default="127.0.0.1", help="default 127.0.0.1: this machine only")
     serve.add_argument("--spark", metavar="MASTER", help="offer this Spark master on the ranking page")
+    serve.add_argument(
+        "--embed", metavar="MODEL", help=f"read the free text of uploads with {_SENTENCE_MODEL}"
+    )
 
     s3vm = command("s3vm", "Classify a table in which only some rows have a label.")
     _add_table(s3vm, "--label", "the column of labels, empty where unknown")
@@ -125,7 +138,18 @@ def _parser() -> argparse.ArgumentParser:
         default="auto",
         help="default auto: rbf, but linear for large sparse tables",
     )
+    s3vm.add_argument("--embed", metavar="MODEL", help=f"read free text with {_SENTENCE_MODEL}")
+    s3vm.add_argument("--save", metavar="MODEL", help="write the model, for `interplay predict`")
+    s3vm.add_argument("--report", metavar="PAGE.html", help="write a page on how far to trust the model")
     _add_output(s3vm, "your table with the predictions", TABLE_FORMATS)
+
+    predict = command("predict", "Classify a table with a model that `interplay s3vm --save` wrote.")
+    predict.add_argument("model", metavar="MODEL", help="the saved model")
+    _add_file(predict)
+    predict.add_argument(
+        "--embed", metavar="MODEL", help="its sentence model, if that is not on this machine"
+    )
+    _add_output(predict, "your table with the predictions", TABLE_FORMATS, is_random=False)
 
     rank = command("rank", "Rank a table's columns by how much they drive a target: a number or a class.")
     _add_table(rank, "--target", "the column to explain")
@@ -189,7 +213,17 @@ def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
         )
     if arguments.file is not None and not Path(arguments.file).expanduser().exists():
         raise InputError(f"There is no file {arguments.file}.")
-    if arguments.out is not None:  # before the run, which may be long
-        check_output(arguments.out, *filter(None, [arguments.file]))
-        require_suffix(arguments.out, arguments.formats)
+    _check_outputs(arguments)  # before the run, which may be long
     return arguments
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    given = {name: path for name, path in vars(arguments).items() if path is not None}
+    outputs = [given[name] for name in ("out", "save", "report") if name in given]
+    for path in outputs:
+        check_output(path, *(given[name] for name in ("file", "model") if name in given))
+    if len({Path(path).expanduser().resolve() for path in outputs}) < len(outputs):
+        raise InputError("--out, --save and --report each need a file of their own.")
+    for name, formats in (("out", arguments.formats), ("report", (".html", ".htm"))):
+        if name in given:
+            require_suffix(given[name], formats)

@@ -99,6 +99,11 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.spark:
         os.environ["INTERPLAY_SPARK"] = arguments.spark
+    if arguments.embed:
+        from interplay.engines.data.sentences import sentence_model
+
+        sentence_model(arguments.embed)  # its download, or its error, is for the owner and not for a visitor
+        os.environ["INTERPLAY_EMBED"] = arguments.embed
     try:
         command.invoke(options)
     except ValueError as error:  # how Panel and Bokeh refuse an option

@@ -1,6 +1,15 @@
-"""Users' long names, where there is little room."""
+"""Users' long names and cells, where there is little room."""
 
 from collections.abc import Iterable
+
+import pandas as pd
+
+
+def cell_text(cell: object, width: int) -> str:
+    if pd.isna(cell) is True:
+        return ""
+    text = f"{cell:.7g}" if isinstance(cell, float) else str(cell)
+    return text if len(text) <= width else text[:width] + "…"
 
 
 def _n_shared(name: str, other: str) -> int:

@@ -7,6 +7,7 @@ from .s3vm.rivals.branch_and_bound import BranchAndBoundS3VM
 from .s3vm.rivals.light import S3VMLight
 from .s3vm.rivals.quasi_newton import QNS3VM
 from .s3vm.snapshots import S3VMSnapshot
+from .tables.classifier import TableClassifier, load_model
 
 __all__ = [
     "QNS3VM",
@@ -18,5 +19,7 @@ __all__ = [
     "ProximalSVM",
     "S3VMLight",
     "S3VMSnapshot",
+    "TableClassifier",
     "TwinSVM",
+    "load_model",
 ]

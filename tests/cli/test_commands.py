@@ -15,6 +15,7 @@ from scipy.spatial.distance import pdist
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from interplay.cli.main import main
+from tests.tickets import tickets
 
 
 @pytest.fixture
@@ -180,3 +181,20 @@ def test_serve_says_when_its_port_is_taken(interplay):
         status, _, error = interplay("serve", "--port", taken.getsockname()[1])
     assert status == 2
     assert "--port" in error
+
+
+def test_a_saved_model_classifies_next_months_file(interplay, tmp_path):
+    (frame, team), (later, truth) = tickets(120), tickets(60, seed=1)
+    first, second, model, page = (tmp_path / name for name in ("may.csv", "june.csv", "model", "page.html"))
+    frame["message"] += " <script>"
+    frame.assign(team=team[:15]).to_csv(first, index=False)
+    later[later.columns[::-1]].to_csv(second, index=False, sep=";", decimal=",")
+    _, out, err = interplay("s3vm", first, "--label", "team", "--save", model, "--report", page)
+    assert "The unlabelled rows" in out
+    assert "Read as free text: “message”" in err
+    for part in ("95% interval", "supervised baseline", "Confusions", "least certain", "&lt;script&gt;"):
+        assert part in page.read_text()
+    assert interplay("predict", model, second, "--out", tmp_path / "out.csv")[0] == 0
+    assert (pd.read_csv(tmp_path / "out.csv", sep=";")["predicted"] == truth).mean() > 0.9
+    assert "overwritten" in interplay("predict", model, second, "--out", model)[2]
+    assert "not a model" in interplay("predict", first, second)[2]

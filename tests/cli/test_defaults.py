@@ -8,7 +8,7 @@ from interplay.cli.arguments import parse_arguments
 from interplay.dashboard import RankingApp, S3VMApp
 from interplay.engines.geometry import iter_find_cluster, iter_pack_circles
 from interplay.engines.ranking import COBAS
-from interplay.engines.svm import LagrangeanS3VM
+from interplay.engines.svm import LagrangeanS3VM, TableClassifier
 
 WORKERS = {name: name for name in ("n_jobs", "spark")}
 SEARCH = WORKERS | {name: name for name in ("seed", "max_seconds", "max_local_searches")}
@@ -17,7 +17,7 @@ SEARCH = WORKERS | {name: name for name in ("seed", "max_seconds", "max_local_se
 @pytest.mark.parametrize(
     ("words", "engine", "settings"),
     [
-        (["s3vm", __file__, "--label", "y"], LagrangeanS3VM, {"kernel": "kernel", "seed": "random_state"}),
+        (["s3vm", __file__, "--label", "y"], TableClassifier, {"kernel": "kernel", "seed": "random_state"}),
         (["rank", __file__, "--target", "y"], COBAS, WORKERS | {"solver": "solver", "seed": "random_state"}),
         (["cluster", "13"], iter_find_cluster, SEARCH),
         (["pack", "7"], iter_pack_circles, SEARCH | {"container": "container"}),

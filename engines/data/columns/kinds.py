@@ -95,6 +95,14 @@ class DateColumn:
         return {f"{self.name}: {part}": parts[part] for part in self.part_names}
 
 
+@dataclass(frozen=True)
+class TextColumn:
+    name: Hashable
+    words: tuple[str, ...]
+    idf: tuple[float, ...]
+    """Each word's inverse document frequency."""
+
+
 Column: TypeAlias = NumberColumn | CategoryColumn | DateColumn
 
 

@@ -11,14 +11,14 @@ from interplay.engines.core.arrays import Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import fold, quoted
 from interplay.engines.data.columns.encoder import TableEncoder, require_unique_names
-from interplay.engines.data.columns.labels import read_labels
+from interplay.engines.data.columns.labels import is_unlabeled, read_labels
 from interplay.engines.data.columns.marked import MarkedTable
 from interplay.engines.data.columns.recognising import read_target, recognise
 from interplay.engines.data.series import count_steps, lags_of, leading_date, read_times
 from interplay.engines.data.table import frame_of
 from interplay.engines.data.values.words import merge_spellings
 
-Task = Literal["classify", "rank"]
+Task = Literal["classify", "label", "rank"]
 
 _TARGET_NAMES = {"label", "labels", "class", "target", "y", "outcome", "diagnosis", "price"}
 _USUAL_LAGS = 14
@@ -41,6 +41,8 @@ class PreparedTable:
     """Those of them that `keep` brings back: what only looks like an id or free text."""
     encoder: TableEncoder
     """Makes the same features of a later table."""
+    columns: pd.DataFrame
+    """What the encoder was fitted to."""
     groups: Ints | None = None
     order: Any = None
     """With `groups`, what a ranker's `fit` takes under these names."""
@@ -93,7 +95,9 @@ def prepare_table(
     """Split a table into features and the column to predict.
 
     To "classify", every row stays, and categories become one column each. To "rank", rows without a
-    target go, and a column of categories or dates stays whole.
+    target go, and a column of categories or dates stays whole. To "label" is to classify as
+    `TableClassifier` does: the encoder reads prose too, though it leaves it out of `features`, and the
+    target may be empty or None.
 
     unlabeled: a label that, like an empty cell, means none; "" says that no label does.
     keep, missing, decimal: as for `TableEncoder`.
@@ -102,13 +106,17 @@ def prepare_table(
         They follow `order`, or else the table's dates or its rows. A lone column gets lags unasked.
     """
     require_unique_names(frame)
-    name, marks = find_column(frame, target), np.atleast_1d(np.array(missing, object)).tolist()
+    name = None if target is None and task == "label" else find_column(frame, target)
+    marks = np.atleast_1d(np.array(missing, object)).tolist()
     ignored, kept = ({find_column(frame, column) for column in names} for names in (ignore, keep))
     group, order = (None if column is None else find_column(frame, column) for column in (group, order))
     table = MarkedTable(frame, marks, decimal)
-    values, notes = (
-        read_labels(table[name], unlabeled) if task == "classify" else read_target(table[name], table)
-    )
+    if task == "rank":
+        values, notes = read_target(table[name], table)
+    elif task == "label" and (name is None or is_unlabeled(table[name].to_numpy(object), ()).all()):
+        values, notes = np.full(len(frame), np.nan, object), ["No row has a label yet."]
+    else:
+        values, notes = read_labels(table[name], unlabeled)
     columns = frame.loc[:, ~frame.columns.isin([name, group, *ignored])]
     groups = None if group is None else pd.factorize(merge_spellings(table[group]))[0]
     times = None if order is None else read_times(table[order]).rename(order)
@@ -119,11 +127,12 @@ def prepare_table(
         columns, rows, lag_notes = _with_lags(columns, values, lags, times, groups, kept)
         kept, notes = set(columns), notes + lag_notes
     else:
-        rows = np.arange(len(frame)) if task == "classify" else np.flatnonzero(pd.notna(values))
+        rows = np.flatnonzero(pd.notna(values)) if task == "rank" else np.arange(len(frame))
         columns = columns if len(rows) == len(frame) else columns.iloc[rows]
-    encoder = TableEncoder(kept, marks, table.decimal)
+    encoder = TableEncoder(kept, marks, table.decimal, text=task == "label")
     read = encoder.fit_read(columns)
-    if task == "classify" or encoder.sparse_columns_:
+    encoder.decimal = decimal  # a later file may have its own
+    if task != "rank" or encoder.sparse_columns_:
         features, names = encoder.encode(columns, read)
     else:
         features = frame_of({str(column): cells for column, cells in encoder.filled(read).items()})
@@ -132,12 +141,13 @@ def prepare_table(
         features,
         names,
         values[rows],
-        str(name),
+        "label" if name is None else str(name),
         rows,
         notes + encoder.notes_,
         encoder.left_out_,
         encoder.can_be_kept_,
         encoder,
+        columns,
         groups=None if groups is None else groups[rows],
         order=None if times is None else times[rows],
         lags=lags,

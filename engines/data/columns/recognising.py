@@ -10,15 +10,23 @@ import pandas as pd
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.cells import MISSING, quoted, tidy
-from interplay.engines.data.columns import dates, identifiers
+from interplay.engines.data.columns import dates, identifiers, prose
 from interplay.engines.data.columns.gaps import CODES, NOWHERE, far_outside, is_missing_code
-from interplay.engines.data.columns.kinds import GAP, CategoryColumn, Column, DateColumn, NumberColumn
+from interplay.engines.data.columns.kinds import (
+    GAP,
+    CategoryColumn,
+    Column,
+    DateColumn,
+    NumberColumn,
+    TextColumn,
+)
 from interplay.engines.data.columns.marked import MarkedTable
 from interplay.engines.data.values.numbers import Numbers, has_one_length, read_loose
 from interplay.engines.data.values.text import as_arrow_text, as_text
 from interplay.engines.data.values.words import merge_spellings
 
 _FEW = 20
+_FREE_TEXT = "free text, with too many different values to be categories"
 _FILLED = "Missing cells became the column's median"
 
 
@@ -57,6 +65,15 @@ def recognise(column: pd.Series, table: MarkedTable, kept: bool) -> Finding:
     if identifiers.is_code(column) or identifiers.is_id(column, known):
         return _left_out("ids", can_be_kept=True)
     return Finding(found.kind, found.values, [*found.notes, *[_FILLED] * (len(known) < len(column))])
+
+
+def recognise_text(column: pd.Series, found: Finding, is_wanted: bool) -> TextColumn | None:
+    """Of a column that `recognise` found to be words: prose, or a few words a cell if it `is_wanted`."""
+    is_words = isinstance(found.kind, CategoryColumn) or found.notes == _left_out(_FREE_TEXT).notes
+    if not is_words or not prose.is_prose(column, is_wanted):
+        return None
+    kind = TextColumn(column.name, *prose.learn_words(column))
+    return kind if kind.words else None
 
 
 def read_target(column: pd.Series, table: MarkedTable) -> tuple[Any, list[str]]:
@@ -143,7 +160,7 @@ def _categories(column: pd.Series, kept: bool) -> Finding:
         return _left_out("ids", can_be_kept=True)
     most, written = len(column) if kept else _most_words(column), column.astype("str").dropna().unique()
     if len(written) > 1.5 * most or len((words := merge_spellings(column)).categories) > most:
-        return _left_out("free text, with too many different values to be categories", can_be_kept=True)
+        return _left_out(_FREE_TEXT, can_be_kept=True)
     if len(words.unique()) == 1:
         return _left_out("the same in every row")
     note = "Read as categories"

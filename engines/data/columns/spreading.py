@@ -25,6 +25,8 @@ def spread(columns: Mapping[str, Any], n_rows: int) -> Any:
     names = spread_names(columns)
     is_dense = len(names) <= 2 * len(columns) or n_rows * (len(names) - len(columns)) <= _MOST_DENSE_ZEROS
     require_size(n_rows, len(names), is_dense, "With a column for each category, the table")
+    if not names:
+        return pd.DataFrame(index=range(n_rows))
     if not is_dense:
         return spread_sparse(columns, n_rows)
     return frame_of(dict(enumerate(_spread_dense(columns)))).set_axis(names, axis=1)

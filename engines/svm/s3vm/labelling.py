@@ -78,17 +78,19 @@ def dual_function(values: Floats, n_positive: int, multipliers: Floats) -> Float
     return losses - multipliers * (2 * n_positive - len(values))
 
 
-def assign(values: Floats, counts: Ints) -> Ints:
-    """A class for each row of one-against-rest decision values, with `counts` rows in each class.
-
-    Each class's multiplier is set in turn to win it its count; the surest rows then choose first.
-    """
+def balanced(values: Floats, counts: Ints) -> Floats:
+    """The decision values less a multiplier for each class, which is set in turn to win it its count."""
     values = values.copy()
     for _ in range(20):
         for column, count in enumerate(counts):
             lead = np.sort(values[:, column] - np.delete(values, column, axis=1).max(axis=1))[::-1]
             values[:, column] -= lead[max(count - 1, 0) : count + 1].mean()
-    classes, room = np.full(len(values), -1), np.array(counts)
+    return values
+
+
+def assign(values: Floats, counts: Ints) -> Ints:
+    """A class for each row of decision values, with `counts` rows in each. The surest rows choose first."""
+    values, classes, room = balanced(values, counts), np.full(len(values), -1), np.array(counts)
     while len(waiting := np.flatnonzero(classes < 0)):
         choices = np.where(room > 0, values[waiting], -np.inf).argmax(axis=1)
         for column in np.unique(choices):

@@ -1,0 +1,76 @@
+"""Training the learners on each view of a table, and pooling them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.base import clone
+
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.svm.s3vm.base import BaseS3VM, sample_rows
+from interplay.engines.svm.tables.features import View
+from interplay.engines.svm.tables.learners import NAMES, Forest, Learner, Logistic, Machine
+from interplay.engines.svm.targets import UNLABELED
+
+N_TREES, _N_FOLD_TREES = 100, 25
+_FOLD_ROWS = 1000
+
+
+def taken(view: View, rows: Ints) -> View:
+    return View(view.plain[rows], view.scaled[rows])
+
+
+def supervised_learners(view: View, codes: Ints, s3vm: BaseS3VM, n_trees: int) -> list[Learner]:
+    """All of `NAMES` but the S³VM."""
+    rows = np.flatnonzero(codes != UNLABELED)
+    (plain, scaled), known = taken(view, rows), codes[rows]
+    svm = clone(s3vm).set_params(r="auto").fit(plain, known)
+    return [
+        Logistic.fit(scaled, known),
+        Forest.fit(scaled, known, n_trees, s3vm.random_state),
+        Machine.of(svm),
+    ]
+
+
+def log_probabilities(learners: dict[str, list[Learner]], views: dict[str, View]) -> Floats:
+    """By row, learner and class."""
+    return np.stack([learner(views[name]) for name, group in learners.items() for learner in group], axis=1)
+
+
+def iter_held_out(views: dict[str, View], codes: Ints, folds: list[Ints], s3vm: BaseS3VM) -> Iterator[Floats]:
+    """For each fold, the `log_probabilities` of its rows by learners that did not have their labels."""
+    for fold in folds:
+        others, learners = codes.copy(), {}
+        others[fold] = UNLABELED
+        size = np.clip(2 * np.count_nonzero(others != UNLABELED), _FOLD_ROWS, s3vm.max_gram_rows)
+        rows = sample_rows(others, size)
+        for name, view in views.items():
+            machine = Machine.of(clone(s3vm).fit(view.plain[rows], others[rows]))
+            learners[name] = [*supervised_learners(view, others, s3vm, _N_FOLD_TREES), machine]
+        yield log_probabilities(learners, {name: taken(view, fold) for name, view in views.items()})
+
+
+def without_unlabeled(logs: Floats) -> Floats:
+    """`log_probabilities` with the supervised SVM in the place of each S³VM, which follows it."""
+    places = np.arange(logs.shape[1])
+    return logs[:, places - (places % len(NAMES) == len(NAMES) - 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    learners: dict[str, list[Learner]]
+    """By view, one for each of `NAMES`."""
+    weights: Floats
+    supervised_weights: Floats
+    bias: Floats
+
+    def __call__(self, views: dict[str, View]) -> Floats:
+        """The log odds of each class, but for a constant in each row."""
+        weights = iter(self.weights)
+        terms = (next(weights) * each(views[name]) for name, group in self.learners.items() for each in group)
+        return sum(terms, self.bias)
+
+    def supervised(self) -> "Pool":
+        """As `without_unlabeled` makes it."""
+        learners = {name: [*group[:-1], group[-2]] for name, group in self.learners.items()}
+        return replace(self, learners=learners, weights=self.supervised_weights)
