@@ -9,6 +9,7 @@ dependencies:
   - babel>=2.14
   - bokeh>=3.9
   - chardet>=7.4
+  - ezdxf>=1.3
   - holoviews>=1.23
   - ipopt
   - jinja2>=3.1
@@ -28,6 +29,7 @@ dependencies:
   - pyspark>=4
   - scikit-learn>=1.6
   - scipy>=1.15
+  - shapely>=2.1
   - tqdm>=4.66
   - xlsxwriter>=3.2
   - pip

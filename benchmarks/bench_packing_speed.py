@@ -20,7 +20,7 @@ CIRCLE = CONTAINERS["circle"]
 def slsqp(start: Floats, reach: float) -> Floats:
     """(4.3) on the pairs within `reach`, with exact Jacobians; again if a pair that was left out overlaps."""
     n = len(start)
-    extent = CIRCLE.region(n).extent
+    extent = PackingProblem(np.ones(n), CIRCLE).space.core[1]
     i, j = KDTree(start).query_pairs(reach, output_type="ndarray").T
     rows, discs = np.arange(len(i)), np.arange(n)
 
@@ -55,12 +55,13 @@ def median_outcome(search: Callable[[Floats], Floats], starts: list[Floats]) -> 
     for start in starts:
         began = time.process_time()
         points = search(start)
-        outcomes.append((time.process_time() - began, CIRCLE.radius_for(points)))
+        spent = time.process_time() - began
+        outcomes.append((spent, 1 / (1 + 2 * np.hypot(*points.T).max() / pdist(points).min())))
     return np.median(outcomes, axis=0)
 
 
 def compare(n: int, n_starts: int) -> dict[str, float]:
-    problem, rng = PackingProblem(n, CIRCLE), np.random.default_rng(n)
+    problem, rng = PackingProblem(np.ones(n), CIRCLE), np.random.default_rng(n)
     optima = [problem.descend(problem.sample(rng)).point for _ in range(n_starts)]
     starts = [problem.perturb(optimum, rng, 0.3) for optimum in optima]
     ours = median_outcome(lambda start: problem.descend(start).point, starts)
@@ -69,7 +70,7 @@ def compare(n: int, n_starts: int) -> dict[str, float]:
 
 
 def seconds_per_evaluation(n: int) -> float:
-    problem, rng = PackingProblem(n, CIRCLE), np.random.default_rng(n)
+    problem, rng = PackingProblem(np.ones(n), CIRCLE), np.random.default_rng(n)
     discs, counts = problem.soften(1.0), []
     starts = [problem.sample(rng).ravel() for _ in range(1 + 20_000 // n)]
     return cpu_seconds(lambda: counts.extend(relax(discs, x, 0.0, 100)[1] for x in starts)) / sum(counts)

@@ -1,12 +1,13 @@
 """The commands and their options. Nothing slow is imported here, so that --help and mistakes are instant."""
 
 import argparse
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.files import TABLE_FORMATS, check_output, require_suffix
+from interplay.engines.data.files import LENGTH_UNITS, TABLE_FORMATS, check_output, require_suffix
 from interplay.engines.data.structures import FORMATS as STRUCTURE_FORMATS
 
 _SENTENCE_MODEL = "a sentence model on the Hugging Face hub or in a folder, such as Xenova/all-MiniLM-L6-v2"
@@ -89,8 +90,7 @@ def _add_file(parser: argparse.ArgumentParser) -> Any:
     return group
 
 
-def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> None:
-    parser.add_argument("n", metavar="N", type=int, help=f"the number of {things}")
+def _add_search(parser: argparse.ArgumentParser, value: str) -> None:
     parser.add_argument(
         "--seconds", dest="max_seconds", type=float, metavar="S", help="time limit (default N/5, at most 10)"
     )
@@ -102,6 +102,41 @@ def _add_search(parser: argparse.ArgumentParser, things: str, value: str) -> Non
         "--start", dest="file", metavar="FILE", help="improve on the coordinates in this file"
     )
     _add_workers(parser)
+
+
+def _sheet(text: str) -> tuple[float, ...]:
+    number = r"\s*(\d+\.?\d*|\.\d+)\s*"
+    match = re.fullmatch(f"{number}(?:[xX×*]{number})?", text)
+    if not match or not all(lengths := tuple(map(float, filter(None, match.groups())))):
+        raise argparse.ArgumentTypeError(f"a width and a height such as 600x400 are needed, not {text!r}")
+    return lengths
+
+
+def _add_packing(parser: argparse.ArgumentParser) -> None:
+    discs = parser.add_mutually_exclusive_group(required=True)
+    discs.add_argument(
+        "n", metavar="N", type=int, nargs="?", help="make this many equal discs as large as fit"
+    )
+    discs.add_argument(
+        "--diameter", metavar="D", type=float, help="fit as many discs of this size as possible"
+    )
+    discs.add_argument(
+        "--sizes", metavar="FILE", help="resize the container to these diameters or radii, counts and names"
+    )
+    shape = parser.add_mutually_exclusive_group()
+    shape.add_argument(
+        "--container",
+        choices=["circle", "square"],
+        default="circle",
+        help="of radius or side 1 (default circle)",
+    )
+    shape.add_argument(
+        "--sheet", metavar="WxH", type=_sheet, help="a rectangle; one number is a round sheet's diameter"
+    )
+    shape.add_argument("--outline", metavar="FILE", help="a DXF drawing, or a table of corners")
+    parser.add_argument("--gap", metavar="G", type=float, default=0.0, help="between discs (default 0)")
+    parser.add_argument("--margin", metavar="M", type=float, default=0.0, help="at the edge (default 0)")
+    parser.add_argument("--unit", choices=LENGTH_UNITS, help="what the lengths mean, for DXF and SVG")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -190,14 +225,15 @@ def _parser() -> argparse.ArgumentParser:
     _add_output(whatif, "the changed rows", TABLE_FORMATS)
 
     cluster = command("cluster", "Search for the lowest-energy cluster of N atoms.")
-    _add_search(cluster, "atoms", "energy")
+    cluster.add_argument("n", metavar="N", type=int, help="the number of atoms")
+    _add_search(cluster, "energy")
     cluster.add_argument("--morse", dest="rho", type=float, help="the Morse potential, not Lennard-Jones")
     _add_output(cluster, "the structure", STRUCTURE_FORMATS)
 
-    pack = command("pack", "Search for the largest N equal discs that fit in a container.")
-    _add_search(pack, "discs", "radius")
-    pack.add_argument("--container", choices=["circle", "square"], default="circle", help="default circle")
-    _add_output(pack, "the packing", (*TABLE_FORMATS, ".svg"))
+    pack = command("pack", "Pack discs: the largest N, as many as fit, or given sizes in the least room.")
+    _add_packing(pack)
+    _add_search(pack, "radius, or number of discs")
+    _add_output(pack, "the packing", (*TABLE_FORMATS, ".svg", ".dxf"))
     return parser
 
 
@@ -211,17 +247,19 @@ def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
         raise InputError(
             f"unrecognized arguments: {' '.join(unknown)}. See interplay {arguments.command} --help."
         )
-    if arguments.file is not None and not Path(arguments.file).expanduser().exists():
-        raise InputError(f"There is no file {arguments.file}.")
-    _check_outputs(arguments)  # before the run, which may be long
+    _check_files(arguments)  # before the run, which may be long
     return arguments
 
 
-def _check_outputs(arguments: argparse.Namespace) -> None:
+def _check_files(arguments: argparse.Namespace) -> None:
     given = {name: path for name, path in vars(arguments).items() if path is not None}
+    inputs = [given[name] for name in ("file", "model", "sizes", "outline") if name in given]
+    for path in inputs:
+        if not Path(path).expanduser().exists():
+            raise InputError(f"There is no file {path}.")
     outputs = [given[name] for name in ("out", "save", "report") if name in given]
     for path in outputs:
-        check_output(path, *(given[name] for name in ("file", "model") if name in given))
+        check_output(path, *inputs)
     if len({Path(path).expanduser().resolve() for path in outputs}) < len(outputs):
         raise InputError("--out, --save and --report each need a file of their own.")
     for name, formats in (("out", arguments.formats), ("report", (".html", ".htm"))):

@@ -43,8 +43,8 @@ _ENTRIES = (
         "packing",
         "PackingApp",
         "Packing",
-        "How large can N equal discs be?",
-        "Pack a circle or a square to twelve digits, with every contact and rattler.",
+        "How many discs fit, and how large?",
+        "Pack a circle, a sheet or any outline, with every contact and rattler.",
     ),
     PageEntry(
         "svm",

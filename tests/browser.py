@@ -144,7 +144,7 @@ class Visitor:
         return self
 
     def upload(self, file):
-        self.page.locator("input[type=file]").set_input_files(file)
+        self.page.locator("input[type=file]").first.set_input_files(file)
         return self
 
     def figures(self):

@@ -77,4 +77,32 @@ LESSONS = (
         settings={"n": 49, "container": "square"},
         controls=["n"],
     ),
+    Lesson(
+        slug="sheet",
+        title="More than a honeycomb",
+        question="A honeycomb is the densest packing of the plane. Is it the best way to cut a sheet?",
+        watch="Not where there are edges. The best honeycomb leaves slivers along the walls and around the "
+        "hole, each too thin for a disc. The search stretches the rows and gathers the slivers into room for "
+        "more. Click the honeycomb among the small pictures to compare. Then set the diameter to 20: there "
+        "are four times the discs but only twice the edge, so the share that is gained falls.",
+        equation=r"\min_x \sum_{i<j} \max(0,\ d + g - \|x_i - x_j\|)^2"
+        "\n"
+        r"N \mathrm{\ fit} \Leftrightarrow \mathrm{the\ minimum\ is\ } 0",
+        algorithm=(
+            ("pattern", "lay the best regular pattern"),
+            ("", "repeat"),
+            ("squeeze", "  squeeze one more disc in"),
+            ("fit", "  no overlap left: keep it"),
+            ("end", "  else try another start"),
+        ),
+        settings={
+            "task": "fill",
+            "container": "sheet",
+            "gap": 2,
+            "holes": [[[230, 140], [370, 140], [370, 260], [230, 260]]],
+            "budget": 400,
+        },
+        controls=["diameter", "gap", "draw_hole"],
+        tabs=["Distinct optima"],
+    ),
 )

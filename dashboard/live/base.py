@@ -62,7 +62,7 @@ class LiveApp(pn.viewable.Viewer):
             if resolve_ref(value):  # Param would drop it when the user moves the page's own control
                 pn.bind(partial(setattr, self, name), value, watch=True)
         self._presenter: Presenter | None = None
-        self.player = Player(self.run, self._notify)
+        self.player = Player(self.run, self._notify, self.go_on)
         self.param.watch(self._on_change, self.setting_names())
 
     def run(self) -> Iterator[Snapshot]:
@@ -75,6 +75,10 @@ class LiveApp(pn.viewable.Viewer):
     def result_of(self, snapshot: Any) -> Any:
         """What `.result` is, given the newest snapshot."""
         return snapshot
+
+    def go_on(self) -> bool:
+        """Run was pressed at the end of a run. Start what follows it and say so; or else it is replayed."""
+        return False
 
     def relevance(self) -> Mapping[str, bool]:
         """For controls that matter under some settings only, whether they do now."""

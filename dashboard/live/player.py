@@ -10,8 +10,13 @@ _CATCH_UP = 1 / 8
 
 
 class Player:
-    def __init__(self, stream: Callable[[], Iterator[Snapshot]], notify: Callable[[], None]) -> None:
-        self._stream, self._notify = stream, notify
+    def __init__(
+        self,
+        stream: Callable[[], Iterator[Snapshot]],
+        notify: Callable[[], None],
+        go_on: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._stream, self._notify, self._go_on = stream, notify, go_on
         self.run: Run | None = None
         self.playing = False
         self.paced = False
@@ -29,6 +34,8 @@ class Player:
             self.start(paced=True)
             return
         if run.finished and not self.behind:
+            if self._go_on():
+                return
             self.position = -1
         self.playing = self.paced = True
         run.hold_at(None)

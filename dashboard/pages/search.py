@@ -9,12 +9,12 @@ from interplay.dashboard.components.upload import Upload
 from interplay.dashboard.live.base import LiveApp
 from interplay.dashboard.live.lesson import Lesson
 
-_MAX_FILE_BYTES = 2_000_000
+MAX_FILE_BYTES = 2_000_000
 
 
 class SearchApp(LiveApp):
     improve = param.Boolean(label="Search on from mine", doc="Off, it is only analysed.")
-    forget = param.Event(label="Start afresh", doc="Leave your own coordinates.")
+    forget = param.Event(label="Start afresh", doc="Leave what you uploaded or changed by hand.")
 
     upload_words: ClassVar[tuple[str, str]]
     """The button's label and hint."""
@@ -46,11 +46,14 @@ class SearchApp(LiveApp):
     def restart(self) -> None:
         self.picked = None
         if self.own is not None and self._n_own != self.n:
-            self.own, self.upload = None, ""
+            self.disown()
         super().restart()
 
+    def disown(self) -> None:
+        self.own, self.upload = None, ""
+
     def set_up(self, lesson: Lesson) -> None:
-        self._start_afresh()
+        self.start_afresh()
         super().set_up(lesson)
 
     def extras(self) -> list[Upload]:
@@ -59,7 +62,7 @@ class SearchApp(LiveApp):
             Upload(
                 self._take_file,
                 self.refuse,
-                _MAX_FILE_BYTES,
+                MAX_FILE_BYTES,
                 label=label,
                 hint=hint,
                 in_use=self.param.upload,
@@ -71,6 +74,10 @@ class SearchApp(LiveApp):
         self.upload = name
 
     @param.depends("forget", watch=True)
-    def _start_afresh(self) -> None:
-        self.own, self.upload = None, ""
+    def _on_forget(self) -> None:
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self.disown()
+        self.improve = False
         self.restart()

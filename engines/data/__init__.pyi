@@ -5,6 +5,7 @@ from .columns.encoder import TableEncoder as TableEncoder
 from .columns.preparing import PreparedTable as PreparedTable
 from .columns.preparing import prepare_table as prepare_table
 from .files import write_file as write_file
+from .outlines import read_outline as read_outline
 from .reading import open_table as open_table
 from .reading import read_table as read_table
 from .regression import diabetes as diabetes

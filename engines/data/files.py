@@ -11,6 +11,8 @@ from interplay.engines.core.errors import InputError
 PathLike = str | os.PathLike[str]
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+LENGTH_UNITS = {"mm": 4, "cm": 5, "m": 6, "in": 1, "ft": 2}
+"""Of drawings, with their codes in DXF."""
 
 
 def require_suffix(name: PathLike, suffixes: Collection[str]) -> str:

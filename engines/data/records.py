@@ -4,14 +4,18 @@ import csv
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal
 
-_PACKOMANIA = "Packomania (E. Specht and contributors), 2022"
-_CREDITS = {
-    "lennard_jones": "Cambridge Cluster Database (Wales, Doye et al.)",
-    "morse": "Cambridge Cluster Database (Doye and Wales, 1997)",
-    "discs_in_circle": _PACKOMANIA,
-    "discs_in_square": _PACKOMANIA,
+_CAMBRIDGE = "the Cambridge database"
+_PACKOMANIA = "Packomania (E. Specht and contributors)"
+# The credit, the name in a sentence, and the table's date.
+_SOURCES = {
+    "lennard_jones": ("Cambridge Cluster Database (Wales, Doye et al.)", _CAMBRIDGE, None),
+    "morse": ("Cambridge Cluster Database (Doye and Wales, 1997)", _CAMBRIDGE, 1997),
+    "discs_in_circle": (f"{_PACKOMANIA}, 2022", "Packomania", 2022),
+    "discs_in_square": (f"{_PACKOMANIA}, 2022", "Packomania", 2022),
+    "discs_in_rectangle": (_PACKOMANIA, "Packomania", None),
+    "discs_in_l_shape": ("Erich's Packing Center (Friedman, Cantrell and Stead)", "Friedman", None),
+    "discs_in_circle_unequal": ("Ye, Huang and Lü, 2013", "Ye et al.", 2013),
 }
 
 
@@ -21,6 +25,8 @@ class Record:
     tolerance: float
     """How far a result may fall short and still equal the record, given the digits published."""
     credit: str
+    keeper: str
+    year: int | None
     is_radius: bool
     """Or else an energy, of which less is better."""
 
@@ -34,7 +40,11 @@ def standing(value: float, record: Record | None) -> str:
     """The end of a sentence that judges a result."""
     if record is None:
         return "has no record to compare with"
-    name = "Packomania's record" if record.is_radius else "the Cambridge database's record"
+    name = f"{record.keeper}'s record"
+    if record.shortfall(value) < 0:  # others may have done better since
+        name = f"the value in {record.keeper}'s " + (
+            f"table of {record.year}" if record.year else "undated table"
+        )
     if not (gap := abs(record.shortfall(value))):
         return f"equals {name}"
     distance = f"{100 * gap / record.value:.2g}%" if record.is_radius else f"{gap:.3g} ε"
@@ -46,7 +56,7 @@ def _table(name: str) -> dict[tuple[int, float | None], Record]:
     lines = (files("interplay.engines.data") / "tables" / f"{name}.csv").read_text().splitlines()
     return {
         (int(row["n"]), float(row["rho"]) if "rho" in row else None): Record(
-            float(row["value"]), float(row["tolerance"]), _CREDITS[name], name.startswith("discs")
+            float(row["value"]), float(row["tolerance"]), *_SOURCES[name], name.startswith("discs")
         )
         for row in csv.DictReader(lines)
     }
@@ -57,6 +67,10 @@ def cluster_record(n: int, rho: float | None = None) -> Record | None:
     return _table("lennard_jones" if rho is None else "morse").get((n, rho))
 
 
-def packing_record(n: int, container: Literal["circle", "square"] = "circle") -> Record | None:
-    """The largest known radius of n equal discs in the circle of radius 1 or the square of side 1."""
+def packing_record(n: int, container: str = "circle") -> Record | None:
+    """The largest known radius of n equal discs in the "circle" of radius 1 or the "square" of side 1.
+
+    The "rectangle" is 2 × 1, and the "l_shape" is that square less a quarter. "circle_unequal" gives the
+    largest of n discs whose radii are as 1, 2, …, n.
+    """
     return _table(f"discs_in_{container}").get((n, None))

@@ -14,11 +14,14 @@ from .clusters.results import Cluster as Cluster
 from .clusters.results import ClusterResult as ClusterResult
 from .functions.api import iter_minimize_in_box as iter_minimize_in_box
 from .functions.api import minimize_in_box as minimize_in_box
-from .packing.api import PackingResult as PackingResult
 from .packing.api import analyze_packing as analyze_packing
+from .packing.api import fill_container as fill_container
+from .packing.api import iter_fill_container as iter_fill_container
 from .packing.api import iter_pack_circles as iter_pack_circles
 from .packing.api import pack_circles as pack_circles
 from .packing.contacts import Packing as Packing
+from .packing.results import FillResult as FillResult
+from .packing.results import PackingResult as PackingResult
 from .packing.threshold import ThresholdSearch as ThresholdSearch
 from .search.mbh import MBH as MBH
 from .search.mbh import ExpMBH as ExpMBH

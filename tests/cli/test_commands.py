@@ -84,6 +84,19 @@ def test_cluster_writes_the_structure_of_the_energy_it_reports(interplay, tmp_pa
     assert np.sum(distances**-12 - 2 * distances**-6) == pytest.approx(-173.928427, abs=1e-5)
 
 
+def test_pack_fills_a_sheet_and_finds_a_conduit(interplay, tmp_path):
+    plate, cables = tmp_path / "plate.dxf", tmp_path / "cables.csv"
+    _, out, _ = interplay(
+        "pack", "--sheet", "130x90", "--diameter", 40, "--gap", 2, "--searches", 5, "--out", plate
+    )
+    assert out.startswith("6 fit in a grid, 1 more than a honeycomb; 36% waste")
+    _, out, _ = interplay("pack", "--outline", plate, "--diameter", 14, "--searches", 5, "--json")
+    assert 2 <= json.loads(out)["n"] < 20  # between the six holes
+    cables.write_text("name,diameter,count\npower,10,3\n")
+    _, out, _ = interplay("pack", "--sizes", cables, "--searches", 5)
+    assert out.startswith("3 discs of diameter 10 fit in a circle of diameter 21.5471;")
+
+
 def test_pack_reaches_the_record_and_restarts_from_its_own_output(interplay, tmp_path):
     _, out, _ = interplay("pack", 19, "--target", 0.205604646760, "--out", tmp_path / "discs.csv")
     assert "0.205604646760" in out
@@ -99,6 +112,8 @@ def test_pack_reaches_the_record_and_restarts_from_its_own_output(interplay, tmp
         ("cluster 13 --morse 0", "--morse must"),
         ("cluster 13 --out x.docx", ".xyz"),
         ("pack many", "many"),
+        ("pack --sheet 600x400 --diameter 40 --gap -1", "--gap must"),
+        ("pack --sheet 600by400 --diameter 40", "600x400"),
         ("pack 5 --seconds -1", "--seconds must"),
         ("pack 5 --seed -1", "--seed"),
         ("pack 5 --colour red", "--colour"),

@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+import shapely
 from pyspark import SparkContext
 
 from interplay.dashboard.pages.ranking import RankingApp
@@ -134,7 +135,8 @@ def test_serial_threads_and_spark_give_the_same_votes(spark, model):
 def test_searches_find_the_same_on_spark(spark):
     here, there = (find_cluster(20, LennardJones(), max_local_searches=40, spark=s) for s in (None, LOCAL))
     assert there.improvements == pytest.approx(np.array(here.improvements))
-    here, there = (pack_circles(12, max_local_searches=300, spark=s) for s in (None, LOCAL))
+    ring = shapely.box(0, 0, 9, 7) - shapely.box(3, 3, 5, 4)
+    here, there = (pack_circles(12, ring, gap=0.1, max_local_searches=300, spark=s) for s in (None, LOCAL))
     assert there.improvements == pytest.approx(np.array(here.improvements))
 
 

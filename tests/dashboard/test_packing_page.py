@@ -74,6 +74,46 @@ def test_own_centres_are_analysed_and_then_improved():
     assert app.result.radius == pytest.approx(1 / 3)
 
 
+def test_lesson_sheet():
+    app = in_lesson("sheet")
+    result = app.result
+    assert result.gain > 0
+    assert reading_of(app).verdict.startswith(f"{result.n} fit, {result.gain} more than a")
+    app.param.update(diameter=20, budget=60)
+    assert app.result.gain / app.result.n < result.gain / result.n
+
+
+def test_uploaded_centres_stay_as_they_are_until_a_polish_is_asked_for():
+    app = PackingApp([[x, 0] for x in range(5)])
+    assert app.result.radius == pytest.approx(0.2)
+    assert reading_of(app).verdict == "Your packing is 46% below Packomania's record"
+    assert trials_chart(None, app.result).Curve.Mine["y"] == pytest.approx(0.2)
+    app.polish = True
+    assert reading_of(app).verdict.startswith("Your packing, polished,")
+
+
+def test_run_searches_on_from_a_drag_and_starting_afresh_forgets_it():
+    app = PackingApp(n=40, budget=1, seed=3)
+    assert app.result is not None
+    app.drop(app.snapshot, 0, (0.0, 0.0))
+    dragged = app.result
+    app.player.play()
+    assert app.improve
+    assert app.result.centers == pytest.approx(dragged.centers, abs=0.02)
+    app.param.trigger("forget")
+    assert (app.improve, app.dropped, app.show) == (False, None, "best")
+
+
+def test_sizes_and_an_outline_are_answered_in_a_sentence():
+    app = PackingApp(budget=15)
+    app.load_sizes(read_table(b"name,diameter,count\nbig,20,2\nsmall,3,3\n"))
+    reading = reading_of(app)
+    assert reading.verdict == "5 discs fit in a circle of diameter 40; 48% waste"
+    assert [key.label for key in reading.legend] == ["big (2)", "small (3)"]
+    app.load_outline([(0, 0), (80, 0), (80, 40), (0, 40)])
+    assert "a sheet of 40 × 20, 0.5 times the given one" in reading_of(app).verdict
+
+
 def test_charts_draw_the_result_in_its_own_units():
     result = pack_circles(30, "square", max_local_searches=400)
     assert packing_chart(result).Points.I.array(["x", "y"]) == pytest.approx(result.centers)
@@ -109,11 +149,30 @@ def test_hovering_dragging_and_picking(visitor):
     mouse.move(x + 120, y + 60, steps=8)
     mouse.up()
     expect(visitor.verdict).to_contain_text("Your packing")
+    visitor.choose("Show", "Best so far")
+    expect(visitor.verdict).to_contain_text("The best packing found")
     gallery = visitor.page.locator(".bk-Figure").last.bounding_box()
     mouse.click(gallery["x"] + gallery["width"] / 7, gallery["y"] + gallery["height"] / 6)
     expect(visitor.verdict).to_contain_text("This optimum equals")
     visitor.press("Start afresh")
     expect(visitor.verdict).to_contain_text("The best packing found")
+
+    width = "[...Bokeh.index.query(v => v.model.type == 'Figure')][0].frame.x_range"
+    mouse.move(x, y)
+    mouse.wheel(0, -600)
+    visitor.page.wait_for_function(f"{width}.end < 1")
+    visitor.choose("Question", "How many fit?")
+    expect(visitor.verdict).to_contain_text("waste")
+    visitor.page.wait_for_function(f"{width}.start < 0 && {width}.end > 600")
+    visitor.press("Draw a hole")
+    expect(visitor.verdict).to_contain_text("Click the corners of the hole")
+    for right, down in ((0, 0), (90, 0), (40, 80), (0, 0)):
+        mouse.click(x + right, y + down)
+        visitor.page.wait_for_timeout(350)  # or it would be a double click
+    expect(visitor.verdict).to_contain_text("waste")
+    drawing = visitor.wait_for().download("Drawing (DXF)")
+    assert drawing.count(b"LWPOLYLINE") == 2
+    assert drawing.count(b"\nCIRCLE") == int(visitor.figures()["Found"])
 
 
 def test_an_upload_is_analysed_or_refused(visitor):

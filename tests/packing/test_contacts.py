@@ -9,9 +9,9 @@ from scipy.spatial.distance import pdist
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry import Packing, analyze_packing, pack_circles
 from interplay.engines.geometry.packing.containers import CONTAINERS
-from interplay.engines.geometry.packing.moves import lined
 from interplay.engines.geometry.packing.problem import PackingProblem
 from interplay.engines.geometry.packing.settle import iter_settle
+from interplay.engines.geometry.packing.starts import lined
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_fixed_discs_lie_inside_their_hulls(best_62):
 def test_a_disc_held_only_by_rattlers_is_one():
     """The middle of five discs touches all the others, each of which can slide along the wall."""
     centers = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]) * 2 / 3
-    packing = Packing(centers, 1 / 3, CONTAINERS["circle"])
+    packing = Packing(centers, np.full(5, 1 / 3), CONTAINERS["circle"])
     assert packing.rattlers.all()
     assert packing.n_contacts == 0
     assert np.bincount(packing.hulls[0]).tolist() == [0, 2, 2, 2, 2]
@@ -64,7 +64,7 @@ def test_three_contacts_on_one_side_do_not_fix_a_disc():
     by_angle = ring[np.argsort(np.arctan2(*full.centers[ring].T))]
     for removed, is_rattler in ((by_angle[:3], True), (by_angle[:1], False)):
         kept = np.setdiff1d(np.arange(19), removed)
-        packing = Packing(full.centers[kept], full.radius, full.container)
+        packing = Packing(full.centers[kept], full.radii[kept], full.container)
         assert packing.rattlers[np.searchsorted(kept, middle)] == is_rattler
 
 
@@ -75,6 +75,22 @@ def test_rounded_centres_need_the_polish_or_a_wider_tolerance(best_62):
     assert analyze_packing(rounded).n_contacts == best_62.n_contacts
     with pytest.raises(InputError, match="below the radius"):
         analyze_packing(rounded, tolerance=0.5)
+
+
+def test_centres_are_taken_as_they_are_unless_a_polish_is_asked_for():
+    row = [[x, 0] for x in range(5)]
+    assert analyze_packing(row).centers == pytest.approx(np.c_[np.linspace(-0.8, 0.8, 5), np.zeros(5)])
+    assert analyze_packing(row).radius == pytest.approx(0.2)
+    assert analyze_packing(row, polish=True).radius > 0.33
+    scattered = np.random.default_rng(0).random((20, 2))
+    assert np.ptp(pdist(analyze_packing(scattered).centers) / pdist(scattered)) < 1e-12
+
+
+def test_unequal_discs_keep_their_sizes_through_a_table():
+    found = pack_circles([3, 3, 5, 8, 2], max_local_searches=30).packing
+    again = analyze_packing((40 * found.to_frame()[["x", "y", "radius"]]).round(8) + np.array([7, 1, 0]))
+    assert again.radii == pytest.approx(found.radii, abs=1e-9)
+    assert again.rattlers.tolist() == found.rattlers.tolist()
 
 
 def test_a_grid_from_the_corner_of_a_square_is_recognised():
@@ -91,9 +107,9 @@ def test_contacts_that_bear_almost_nothing_are_still_shut(n, container):
 def test_a_straight_chain_does_not_free_the_crystal_around_it():
     """In a honeycomb that fills the square, some gaps shut only to the root of the rounding error."""
     for n in (137, 188, 216):
-        problem, rng = PackingProblem(n, CONTAINERS["square"]), np.random.default_rng(0)
+        problem, rng = PackingProblem(np.ones(n), CONTAINERS["square"]), np.random.default_rng(0)
         for _ in range(8):
-            packing = problem.packing(problem.descend(lined(problem.region, n, rng)).point)
+            packing = problem.packing(problem.descend(lined(problem.space, n, rng)).point)
             assert packing.rattlers.mean() < 0.5
 
 

@@ -2,35 +2,54 @@
 
 import numpy as np
 import pytest
+import shapely
 from scipy.optimize import approx_fprime, nnls
 from scipy.spatial.distance import pdist, squareform
 
-from interplay.engines.geometry.packing.containers import CONTAINERS
+from interplay.engines.geometry.packing.containers import CONTAINERS, as_container
 from interplay.engines.geometry.packing.envelope import factorize, solve
-from interplay.engines.geometry.packing.overlap import overlap_energy
+from interplay.engines.geometry.packing.overlap import overlap_energy, relax
 from interplay.engines.geometry.packing.problem import PackingProblem
 
 both_containers = pytest.mark.parametrize("container", CONTAINERS.values(), ids=list(CONTAINERS))
 
 
-def brute_force_energy(x, region, diameter):
-    points = x.reshape(-1, 2)
-    outside = (abs(points) if region.is_square else np.hypot(*points.T)) - region.extent
-    return (np.sum((diameter - pdist(points)).clip(0) ** 2) + np.sum(outside.clip(0) ** 2)) / 2
+def brute_force_energy(x, problem, diameter):
+    space, points = problem.space, x.reshape(-1, 2)
+    radii = diameter * problem.sizes / (2 * problem.sizes.mean())
+    reaches = squareform(np.add.outer(radii, radii), checks=False) + problem.gap / space.unit
+    depths = problem.container.depth(space.outward(points)) / space.unit
+    if problem.container.name == "square":
+        depths = 0.5 / space.unit - abs(points.T)
+    outside = radii + problem.margin / space.unit - depths
+    return (np.sum((reaches - pdist(points)).clip(0) ** 2) + np.sum(outside.clip(0) ** 2)) / 2
 
 
 @both_containers
 def test_neighbour_lists_lose_no_overlap_as_discs_wander(container):
-    problem, rng = PackingProblem(60, container), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
+    problem = PackingProblem(rng.uniform(1, 3, 60), container, gap=0.01, margin=0.02)
     discs, gradient = problem.soften(1.0), np.empty(120)
     x = problem.sample(rng).ravel()
     for _ in range(200):
-        x = x + rng.normal(0, 0.03, 120)
-        energy = overlap_energy(discs, x, gradient)
-        assert energy == pytest.approx(brute_force_energy(x, problem.region, 1.0), rel=1e-12)
-    assert gradient == pytest.approx(
-        approx_fprime(x, brute_force_energy, 1e-7, problem.region, 1.0), abs=1e-5
-    )
+        moved = x + rng.normal(0, 0.03, 120)
+        x = np.where(np.repeat(problem.space.depths(moved) > 0.3, 2), moved, x)
+        assert overlap_energy(discs, x, gradient) == pytest.approx(
+            brute_force_energy(x, problem, 1.0), rel=1e-9
+        )
+    assert gradient == pytest.approx(approx_fprime(x, brute_force_energy, 1e-7, problem, 1.0), abs=1e-5)
+
+
+def test_discs_in_a_hole_or_beyond_a_corner_are_pulled_back_in():
+    shape = shapely.box(0, 0, 9, 9) - shapely.box(5, 5, 9, 9) - shapely.Point(3, 3).buffer(1.5)
+    problem, rng = PackingProblem(np.ones(40), as_container(shape)), np.random.default_rng(0)
+    discs, gradient = problem.soften(0.6), np.empty(80)
+    x = problem.space.inward(rng.uniform(-1, 10, (40, 2))).ravel()
+    overlap_energy(discs, x, gradient)
+    slopes = approx_fprime(x, lambda x: overlap_energy(discs, x, np.empty(80)), 1e-7)
+    assert gradient == pytest.approx(slopes, abs=1e-5)
+    relax(discs, x, 1e-6, 2000)
+    assert shapely.contains_xy(shape, *problem.space.outward(x.reshape(-1, 2)).T).all()
 
 
 def test_envelope_cholesky_solves_like_numpy():
@@ -49,7 +68,7 @@ def test_envelope_cholesky_solves_like_numpy():
 @pytest.mark.parametrize("n", [11, 33, 64])
 def test_a_local_search_ends_where_contact_forces_balance(n):
     """The KKT conditions of (4.2), with forces found by SciPy."""
-    problem, rng = PackingProblem(n, CONTAINERS["circle"]), np.random.default_rng(n)
+    problem, rng = PackingProblem(np.ones(n), CONTAINERS["circle"]), np.random.default_rng(n)
     for _ in range(5):
         packing = problem.packing(problem.descend(problem.sample(rng)).point)
         centers, radius = packing.centers, packing.radius
@@ -67,7 +86,7 @@ def test_a_local_search_ends_where_contact_forces_balance(n):
 
 @both_containers
 def test_a_local_search_leaves_its_start_unchanged(container):
-    problem = PackingProblem(15, container)
+    problem = PackingProblem(np.ones(15), container)
     start = problem.sample(np.random.default_rng(0))
     for point in (start, problem.descend(start).point):
         before = point.copy()

@@ -1,87 +1,180 @@
-"""The runs that the packing page's settings describe."""
+"""The runs that the packing page's settings describe, and its files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+import panel as pn
 from numpy.typing import ArrayLike
 
+from interplay.dashboard.components.upload import Upload
 from interplay.dashboard.lessons.packing import LESSONS
+from interplay.dashboard.live.base import Writer
 from interplay.dashboard.pages.packing.scene import Scene
-from interplay.dashboard.pages.packing.settings import MAX_DISCS_ON_PAGE, PackingSettings
+from interplay.dashboard.pages.packing.settings import PackingSettings
 from interplay.dashboard.pages.packing.view import PackingView
+from interplay.dashboard.pages.packing.workpiece import MAX_DISCS_ON_PAGE, Workpiece
+from interplay.dashboard.pages.search import MAX_FILE_BYTES
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import Snapshot, StopReason
+from interplay.engines.data.outlines import Outline, open_outline
 from interplay.engines.data.reading import read_table
-from interplay.engines.data.writing import table_bytes
+from interplay.engines.data.sizes import as_sizes
 from interplay.engines.geometry import (
+    MBH,
+    ExpMBH,
+    FillResult,
     Packing,
     PackingResult,
     ThresholdSearch,
     analyze_packing,
+    iter_fill_container,
     iter_pack_circles,
 )
-from interplay.engines.geometry.packing.coordinates import read_centers
+from interplay.engines.geometry.packing.coordinates import read_centers, sizes_with
 from interplay.engines.geometry.packing.settle import iter_settle
-from interplay.engines.geometry.search.mbh import MBH, ExpMBH
+
+_HINTS = {
+    "centres": "A table with x and y for each disc",
+    "outline": "A DXF drawing, or a table of corners",
+    "sizes": "A table of diameters or radii, with counts and names if you like",
+}
 
 
 def _scene(snapshot: Snapshot, **contents: Any) -> Scene:
-    return Scene(step=snapshot.step, progress=snapshot.progress, stop_reason=snapshot.stop_reason, **contents)
+    course = {"step": snapshot.step, "progress": snapshot.progress, "stop_reason": snapshot.stop_reason}
+    return Scene(**course | contents)
+
+
+def _require_few(n: int) -> None:
+    if n > MAX_DISCS_ON_PAGE:
+        raise InputError(f"The page takes up to {MAX_DISCS_ON_PAGE:,} discs, not {n:,}.")
 
 
 class PackingApp(PackingSettings):
-    """`PackingApp(n=62)` searches; `PackingApp(centers)` analyses N × 2 centres of your own."""
+    """`PackingApp(n=62)` searches; `PackingApp(centers)` analyses N × 2 centres of your own.
+
+    `PackingApp(task="fill", diameter=38)` fills a sheet. `load_outline` and `load_sizes` take your own.
+    """
 
     lessons = LESSONS
-    upload_words = "Upload centres", "A table with x and y for each disc, on any scale"
     rehearsals = ({"n": 20, "budget": 60},)
 
     def __init__(self, centers: ArrayLike | None = None, **params: Any) -> None:
+        self._file_names: dict[str, str] = {}
         super().__init__(**params)
         if centers is not None:
             self.load(centers)
 
     def load(self, centers: ArrayLike) -> None:
-        """Take N × 2 centres, or a table of them, on any scale."""
+        """Take N × 2 centres, or a table of them: on any scale, if the container is a unit one."""
         points = read_centers(centers)
-        if len(points) > MAX_DISCS_ON_PAGE:
-            raise InputError(f"The page takes up to {MAX_DISCS_ON_PAGE:,} discs, not {len(points):,}.")
-        self.adopt(points, points)
+        _require_few(len(points))
+        sizes_with(centers)
+        self.param.update(task="largest", polish=False, improve=False)
+        self.adopt(centers, points)
 
-    def load_file(self, content: bytes, name: str) -> None:
-        self.load(read_table(content))
+    def load_outline(self, source: Any) -> None:
+        """Take a Shapely polygon, or whatever `read_outline` does."""
+        outline = open_outline(source)
+        self.take_outline(
+            outline, task="fill" if self.task == "largest" and not self.has_lengths else self.task
+        )
+
+    def load_sizes(self, sizes: Any) -> None:
+        """Take radii, or a table of sizes."""
+        sizes = as_sizes(sizes)
+        _require_few(len(sizes.radii))
+        self.sizes, self.task = sizes, "sizes"
+        self.restart()
+
+    def take_outline(self, outline: Outline | None, **settings: Any) -> None:
+        self._name_file("outline", "")
+        super().take_outline(outline, **settings)
+
+    def disown(self) -> None:
+        self.own = None
+        self._name_file("centres", "")
+
+    def extras(self) -> list[Upload]:
+        shown = {
+            "centres": pn.bind(lambda task: task == "largest", self.param.task),
+            "outline": True,
+            "sizes": pn.bind(lambda task: task == "sizes", self.param.task),
+        }
+        return [
+            Upload(
+                partial(self._take_upload, kind),
+                self.refuse,
+                MAX_FILE_BYTES,
+                label=f"Upload {kind}",
+                hint=hint,
+                in_use=pn.bind(lambda _names, kind=kind: self._file_names.get(kind, ""), self.param.upload),
+                visible=shown[kind],
+            )
+            for kind, hint in _HINTS.items()
+        ]
 
     def run(self) -> Iterator[Scene]:
+        container = self.make_container()
+        lengths = {"gap": self.gap, "margin": self.margin} if self.has_lengths else {}
+        options = {"seed": self.seed, "max_local_searches": self.budget, **lengths}
+        if self.task == "fill":
+            for filling in iter_fill_container(container, self.diameter, **options):
+                yield _scene(filling, search=filling)
+            return
+        mine = None
         if self.dropped:
-            scene, packing, disc, position = self.dropped
+            scene, packing, disc, position, _ = self.dropped
             for state in iter_settle(packing, disc, position):
-                moving = None if state.stop_reason else state.centers
-                yield _scene(state, search=scene.search, by_hand=state.packing, moving=moving)
-        elif not self.is_searching:
-            own = analyze_packing(self.own, self.container)
-            yield Scene(step="polish", progress=1.0, stop_reason=StopReason.FINISHED, by_hand=own)
-        else:
-            options = {"seed": self.seed, "max_local_searches": self.budget, "start": self.own}
-            for search in iter_pack_circles(self.n, self.container, method=self._method(), **options):
-                yield _scene(search, search=search)
+                mine, moving = state.packing, None if state.stop_reason else state.centers
+                if not self.improve:
+                    yield _scene(state, search=scene.search, by_hand=mine, moving=moving)
+        elif self.own is not None:
+            mine = analyze_packing(self.own, container, polish=self.polish or "rounding", **lengths)
+            if not self.improve:
+                yield Scene(step="polish", progress=1.0, stop_reason=StopReason.FINISHED, by_hand=mine)
+        if self.is_searching:
+            keep_sizes = self.task == "sizes"
+            discs = (
+                self.sizes._replace(notes=()) if keep_sizes else self.n if mine is None else sizes_with(mine)
+            )
+            options |= {"method": self._method(), "keep_sizes": keep_sizes, "start": mine}
+            for search in iter_pack_circles(discs, container, **options):
+                yield _scene(search, search=search, by_hand=mine)
 
-    def result_of(self, snapshot: Scene) -> Packing | PackingResult | None:
-        return snapshot.by_hand or snapshot.search
+    def result_of(self, snapshot: Scene) -> Packing | PackingResult | FillResult | None:
+        return snapshot.search if self.is_searching else snapshot.by_hand
 
     def make_view(self) -> PackingView:
         return PackingView(self)
 
-    def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
-        return {
-            "Centres": (
-                "packing.csv",
-                lambda scene, name: table_bytes(self.packing_in(scene).to_frame(), name),
-            ),
-            "Picture (SVG)": ("packing.svg", lambda scene, _name: self.packing_in(scene).to_svg().encode()),
-        }
+    def downloads(self) -> dict[str, tuple[str, Writer]]:
+        def write(scene: Scene, name: str) -> bytes:
+            unit = self.outline.unit if self.outline and self.container == "outline" else None
+            return self.packing_in(scene).to_bytes(name, unit)
+
+        names = {"Centres": "packing.csv", "Picture (SVG)": "packing.svg", "Drawing (DXF)": "packing.dxf"}
+        return {label: (name, write) for label, name in names.items()}
 
     def _method(self) -> ThresholdSearch | MBH:
         if self.method == "threshold":
             return ThresholdSearch()
         hopping = ExpMBH if self.method == "expmbh" else MBH
         return hopping(step_size=self.step_size, max_no_improves=self.max_no_improves)
+
+    def _take_upload(self, kind: str, content: bytes, name: str) -> None:
+        if kind == "outline":
+            self.load_outline(content)
+        else:
+            (self.load if kind == "centres" else self.load_sizes)(read_table(content))
+        self._name_file(kind, name)
+
+    def _name_file(self, kind: str, name: str) -> None:
+        self._file_names[kind] = name
+        self.upload = ", ".join(filter(None, self._file_names.values()))
+
+    def start_afresh(self) -> None:
+        self.dropped, self.outline, self.sizes, self._file_names = None, None, Workpiece.sizes, {}
+        self.param.update(polish=False, holes=[])
+        super().start_afresh()

@@ -5,107 +5,154 @@ from typing import Any
 
 import holoviews as hv
 import numpy as np
+import shapely
 
 from interplay.dashboard.components.chart import LABELS, TRUE_SHAPE, overlay
-from interplay.dashboard.components.figures import BLUE, GREEN, GREY, RED
+from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE, RED, SERIES, SKY
 from interplay.dashboard.components.packing_svg import CLASS_COLORS, OUTLINE
-from interplay.engines.core.arrays import Floats
-from interplay.engines.data.records import packing_record
-from interplay.engines.geometry import Packing, PackingResult
+from interplay.engines.core.arrays import Bools, Floats
+from interplay.engines.data.packing_records import record_of
+from interplay.engines.geometry import FillResult, Packing, PackingResult
 from interplay.engines.geometry.search.mbh import HoppingState
 
 WALL = {"fill_color": GREY, "fill_alpha": 0.12, "line_color": GREY, "line_width": 2}
 DISC = {"radius": "radius", "line_color": OUTLINE, "line_alpha": 0.7}
 CONTACT = {"line_color": OUTLINE, "line_alpha": 0.65, "line_width": 1.3}
 
-GALLERY_COLUMNS, GALLERY_ROWS = 4, 3
-_PLACES = np.arange(GALLERY_COLUMNS * GALLERY_ROWS)
-# In half widths of the container. A cell holds a packing and, under it, a caption.
-_CELL = np.array([2.5, 2.75])
-_ORIGINS = _CELL * np.c_[_PLACES % GALLERY_COLUMNS, -(_PLACES // GALLERY_COLUMNS)]
-_MIDDLES = _ORIGINS - (0, 0.25)
+
+def wall_of(packing: Packing) -> list[list[Floats]]:
+    """For each piece of the container, the corners of its edge and then of its holes."""
+    pieces = shapely.get_parts(packing.container.shape)
+    return [[shapely.get_coordinates(ring) for ring in shapely.get_rings(piece)] for piece in pieces]
 
 
-def wall_of(packing: Packing) -> Floats:
-    if packing.container.is_square:
-        return packing.container.half_width * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
-    angles = np.linspace(0, 2 * np.pi, 180, endpoint=False)
-    return np.c_[np.cos(angles), np.sin(angles)]
+def colouring(packing: Packing, by_contacts: bool = True) -> tuple[Sequence[str], dict[str, str]]:
+    """Each disc's kind, and the kinds' colours: by name if there are few, or else by class of contacts."""
+    names = dict.fromkeys(packing.names)
+    if 0 < len(names) <= len(SERIES):
+        return packing.names, dict(zip(names, SERIES, strict=False))
+    return (packing.classes, CLASS_COLORS) if by_contacts else (["disc"] * len(packing.radii), {"disc": SKY})
 
 
-def _discs(packings: Sequence[Packing], origins: Floats, **style: Any) -> hv.Points:
+def _discs(packings: Sequence[Packing], origins: Floats, by_contacts: bool, **style: Any) -> hv.Points:
     rows = [
-        (*center, packing.radius, kind)
+        (*center, radius, kind)
         for packing, origin in zip(packings, origins, strict=False)
-        for center, kind in zip(packing.centers + origin, packing.classes, strict=True)
+        for center, radius, kind in zip(
+            (packing.centers + origin).tolist(),
+            packing.radii,
+            colouring(packing, by_contacts)[0],
+            strict=True,
+        )
     ]
-    return hv.Points(rows, vdims=["radius", "kind"]).opts(
-        fill_color="kind", cmap=CLASS_COLORS, **DISC | style
-    )
+    colours = colouring(packings[0], by_contacts)[1] if packings else CLASS_COLORS
+    return hv.Points(rows, vdims=["radius", "kind"]).opts(fill_color="kind", cmap=colours, **DISC | style)
 
 
-def packing_chart(packing: Packing | PackingResult) -> hv.Overlay:
-    """Discs by contact class, and their contact graph, in the container's coordinates."""
+def packing_chart(packing: Packing | PackingResult | FillResult) -> hv.Overlay:
+    """Discs by name or contact class, and their contact graph, in the container's coordinates."""
+    by_contacts = not isinstance(packing, FillResult)
     packing = packing if isinstance(packing, Packing) else packing.packing
+    pieces = [{("x", "y"): edge, "holes": [holes]} for edge, *holes in wall_of(packing)]
     layers = [
-        hv.Polygons([wall_of(packing)]).opts(**WALL),
-        _discs([packing], _ORIGINS, tools=["hover"]),
+        hv.Polygons(pieces).opts(**WALL),
+        _discs([packing], np.zeros((1, 2)), by_contacts, tools=["hover"]),
         hv.Segments(packing.centers[packing.pairs].reshape(-1, 4)).opts(**CONTACT),
     ]
     return overlay(layers, "x", "y", padding=0.03, **TRUE_SHAPE)
 
 
-def trials_chart(result: PackingResult | None) -> hv.Overlay:
-    """Each trial as a bar at the radius it reached, as long as the local searches it took."""
-    state: HoppingState = (result and result.detail) or HoppingState()
+def trials_chart(result: PackingResult | FillResult | None, mine: Packing | None = None) -> hv.Overlay:
+    """Each trial as a bar at the radius it reached, as long as the local searches it took.
+
+    Of a filling, each bar is the best count for as long as it stood.
+    """
+    levels: dict[str, float | None] = dict.fromkeys(("record", "best pattern", "mine"))
+    if isinstance(result, FillResult):
+        starts, y = np.transpose(result.improvements) * [[1], [-1]]
+        x = np.append(starts[1:], result.n_local_searches)
+        ended = cut = np.zeros(len(x), bool)
+        levels["best pattern"] = max(result.patterns.values())
+    else:
+        starts, x, y, ended, cut = _trials((result and result.detail) or HoppingState())
+        if packing := result.packing if result else mine:
+            # Trials have the radii of the given container, also where the packings resize it.
+            size = result.problem.container.size if result else packing.container.size
+            if record := record_of(packing):
+                levels["record"] = record.value * size / packing.container.size
+            levels["mine"] = mine and mine.radius * size / mine.container.size
+    span = min(starts, default=0), max([10, *x])
+    heights = [*y, *filter(None, levels.values())] or [0.5]
+    hover = {"hover_tooltips": "radius @y{0.000000000000}"}
+    layers = [
+        hv.Segments((starts, y, x, y), label="trial").opts(color=BLUE, line_width=3, alpha=0.7),
+        hv.Points((x[ended], y[ended]), label="trial").opts(color=BLUE, size=6, **hover),
+        hv.Points((x[cut], y[cut]), label="cut short").opts(
+            color=RED, marker="x", size=8, line_width=2, **hover
+        ),
+    ]
+    for (label, level), colour in zip(levels.items(), (GREEN, GREY, ORANGE), strict=True):
+        line = hv.Curve([(end, level) for end in span] if level else [], label=label)
+        layers.append(line.opts(color=colour, line_dash="dashed", line_width=1.5))
+    is_count = isinstance(result, FillResult)
+    is_resized = isinstance(result, PackingResult) and result.problem.keep_sizes
+    y_label = "Discs" if is_count else "Radius before resizing" if is_resized else "Radius"
+    margin = max(
+        0.08 * np.ptp(heights), 1.5 if is_count else 1e-4 * max(heights)
+    )  # lest rounding fill the height
+    layers[-1] = layers[-1].redim.soft_range(y=(min(heights) - margin, max(heights) + margin))
+    return overlay(layers, "Local searches", y_label, padding=0.02).opts(default_span=margin)
+
+
+def _trials(state: HoppingState) -> tuple[Floats, Floats, Floats, Bools, Bools]:
+    """Where each starts and ends, its radius, whether it ran to its end, and whether it was cut short."""
     trials = [*state.finished]
     first = state.n_local_searches - sum(trial.n_local_searches for trial in trials)
     if state.trial.n_local_searches and state.trial not in trials[-1:]:
         trials.append(state.trial)
     lengths = np.array([trial.n_local_searches for trial in trials])
-    x, y = first + lengths.cumsum(), np.array([-trial.current.value for trial in trials])
+    ends, radii = first + lengths.cumsum(), np.array([max(-trial.current.value, 0) for trial in trials])
     cut = np.array([trial.cut_short for trial in trials], bool)
-    ended = ~cut & (np.arange(len(trials)) < len(state.finished))
-    record = result and packing_record(result.problem.n, result.problem.container.name)
-    level = [(end, record.value) for end in (first, first + max(10, lengths.sum()))] if record else []
-    heights = [*y, *(height for _, height in level)] or [0.5]
-    hover = {"hover_tooltips": "radius @y{0.000000000000}"}
-    layers = [
-        hv.Segments((x - lengths, y, x, y), label="trial").opts(color=BLUE, line_width=3, alpha=0.7),
-        hv.Points((x[ended], y[ended]), label="trial").opts(color=BLUE, size=6, **hover),
-        hv.Points((x[cut], y[cut]), label="cut short").opts(
-            color=RED, marker="x", size=8, line_width=2, **hover
-        ),
-        hv.Curve(level, label="record").opts(color=GREEN, line_dash="dashed", line_width=1.5),
-    ]
-    margin = max(0.08 * np.ptp(heights), 1e-4 * max(heights))  # lest mere rounding fill the height
-    layers[-1] = layers[-1].redim.soft_range(y=(min(heights) - margin, max(heights) + margin))
-    return overlay(layers, "Local searches", "Radius", padding=0.02).opts(default_span=margin)
+    return ends - lengths, ends, radii, ~cut & (np.arange(len(trials)) < len(state.finished)), cut
 
 
-def gallery_chart(result: PackingResult | Sequence[Packing], marked: int | None = None) -> hv.Overlay:
-    """The best distinct optima side by side, each with how far its radius is below the first's."""
-    packings = (result.minima if isinstance(result, PackingResult) else result)[: len(_PLACES)]
-    unit = packings[0].container.half_width if packings else 1
-    cells = unit * np.c_[_MIDDLES - _CELL / 2, _MIDDLES + _CELL / 2]
-    gaps = [packings[0].radius - packing.radius for packing in packings]
-    captions = [
-        (*unit * (origin - (0, 1.3)), f"−{gap:.1e}" if gap > 1e-11 else "best")
-        for origin, gap in zip(_ORIGINS, gaps, strict=False)
-    ]
+def _gallery(packings: Sequence[Packing], captions: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+    """How far each place is shifted, and the corners of its cell, which has room for a caption."""
+    low, high = packings[0].container.bounds if packings else (-np.ones(2), np.ones(2))
+    rim = max(high - low) / 8
+    low, high = low - (rim, 2 * rim), high + rim
+    rows, columns = np.indices((2, 2) if captions else (3, 4)).reshape(2, -1)
+    origins = (high - low) * np.c_[columns, -rows]
+    return origins, origins + low, origins + high
+
+
+def gallery_chart(
+    result: PackingResult | Sequence[Packing], marked: int | None = None, captions: Sequence[str] = ()
+) -> hv.Overlay:
+    """The best distinct optima side by side, each with how far its radius is below the first's.
+
+    With `captions`, it shows up to four packings under those words instead.
+    """
+    packings = result.minima if isinstance(result, PackingResult) else result
+    origins, lows, highs = _gallery(packings, captions)
+    packings = packings[: len(origins)]
+    shares = [packing.radius / packing.container.size for packing in packings]
+    gaps = [f"−{shares[0] - share:.1e}" if shares[0] - share > 1e-11 else "best" for share in shares]
+    places = lows + (highs - lows) * (0.5, 0) + (0, 0.08 * (highs - lows).max())
     layers = [
-        hv.Rectangles((*cells.T, 0.25 * (marked == _PLACES)), vdims="shade").opts(
+        hv.Rectangles((*lows.T, *highs.T, 0.25 * (marked == np.arange(len(lows)))), vdims="shade").opts(
             fill_color=GREY, fill_alpha="shade", line_alpha=0
         ),
-        _discs(packings, unit * _ORIGINS, line_width=0.3),
-        hv.Labels(captions, vdims="text").opts(**LABELS),
+        _discs(packings, origins, by_contacts=len(captions) < 2, line_width=0.3),
+        hv.Labels(
+            [(*at, text) for at, text in zip(places, captions or gaps, strict=False)], vdims="text"
+        ).opts(**LABELS),
     ]
     return overlay(layers, "x, shifted by column", "y, shifted by row", show_grid=False, **TRUE_SHAPE)
 
 
-def gallery_place(packings: Sequence[Packing], x: float, y: float) -> Packing | None:
+def gallery_place(packings: Sequence[Packing], captions: Sequence[str], x: float, y: float) -> Packing | None:
     """The packing at a point of the gallery."""
-    for packing, middle in zip(packings, _MIDDLES, strict=False):
-        if all(abs(np.divide((x, y), packing.container.half_width) - middle) <= _CELL / 2):
-            return packing
-    return None
+    _, lows, highs = _gallery(packings, captions)
+    is_hit = ((lows <= (x, y)) & (highs >= (x, y))).all(axis=1)
+    return next((packing for packing, hit in zip(packings, is_hit, strict=False) if hit), None)

@@ -1,1 +1,1 @@
-"""Equal discs in the unit circle or square."""
+"""Discs in a circle or any outline: the largest that fit, or the most."""

@@ -1,80 +1,155 @@
-"""The unit circle and the unit square, both centred on the origin."""
+"""What discs are packed into: a circle about the origin, or any outline."""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from decimal import ROUND_UP, Context
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+import shapely
 
 from interplay.engines.core.arrays import Floats
-from interplay.engines.core.errors import InputError
-from interplay.engines.core.settings import one_of, require
-from interplay.engines.geometry.packing.coordinates import read_centers
-from interplay.engines.geometry.packing.links import Region, spacing, spread
+from interplay.engines.core.errors import SettingError
+from interplay.engines.data.outlines import checked_outline
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Container:
-    name: Literal["circle", "square"]
-    half_width: float
-    area: float
+    name: str
+    """One of circle, square and outline."""
+    shape: Any
+    """A Shapely polygon or several. For a circle it is only close: `depth` and `area` are exact."""
 
     @property
-    def is_square(self) -> bool:
-        return self.name == "square"
+    def is_circle(self) -> bool:
+        return self.name == "circle"
 
-    def region(self, n: int) -> Region:
-        """The region that n centres at distance 1 would need if Oler's bound, 2A/√3 + P/2 + 1, were tight."""
-        unit_area = self.area / self.half_width**2  # at extent 1, also half the perimeter
-        a = 2 * unit_area / math.sqrt(3)
-        return Region(self.is_square, (math.sqrt(unit_area**2 + 4 * a * max(n - 1, 1)) - unit_area) / (2 * a))
+    @property
+    def is_unit(self) -> bool:
+        """The circle of radius 1 or the square of side 1, which have no real size."""
+        return self.name != "outline" and self.size == 1
 
-    def radius_for(self, points: Floats) -> float:
-        """The largest radius that points allow when scaled about the origin: from (4.3) to (4.2)."""
-        x = points.ravel()
-        return self.half_width / (1 + 2 * spread(self.is_square, x) / spacing(x)) if spacing(x) else 0.0
+    def __str__(self) -> str:
+        if self.is_unit:
+            return f"the unit {self.name}"
+        if self.is_circle:
+            return f"a circle of diameter {six_digits(2 * self.size)}"
+        kind = "a sheet" if math.isclose(self.area, self.shape.envelope.area) else "an outline"
+        return f"{kind} of {' × '.join(map(six_digits, np.ptp(self.bounds, axis=0)))}"
 
-    def fit(self, points: Floats) -> tuple[Floats, float]:
-        """Points scaled to be the centres of the largest discs, and a radius computed from those centres."""
-        extent = spread(self.is_square, points.ravel())
-        centers = points * ((self.half_width - self.radius_for(points)) / (extent or 1.0))
-        x = centers.ravel()
-        return centers, min(spacing(x) / 2, self.half_width - spread(self.is_square, x))
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lower left and the upper right corner."""
+        return np.reshape(self.shape.bounds, (2, 2))
 
-    def adopt(self, coordinates: ArrayLike) -> Floats:
-        """A user's centres, in any unit and about any origin, moved and scaled to fill `region(N)`."""
-        points = read_centers(coordinates)
-        points -= (points.min(axis=0) + points.max(axis=0)) / 2
-        if len(points) == 1:
-            return points
-        if not points.any():
-            raise InputError("All the centres are the same point.")
-        points /= np.abs(points).max()
-        if not self.is_square:
-            points -= _enclosing_center(points)
-        return points * (self.region(len(points)).extent / spread(self.is_square, points.ravel()))
+    @cached_property
+    def size(self) -> float:
+        """A circle's radius, or else the longer side of the bounding box."""
+        return float(self.bounds[1, 0] if self.is_circle else np.ptp(self.bounds, axis=0).max())
+
+    @property
+    def area(self) -> float:
+        return math.pi * self.size**2 if self.is_circle else self.shape.area
+
+    @cached_property
+    def center(self) -> Floats:
+        return shapely.get_coordinates(self.shape.centroid)[0] if self.name == "outline" else np.zeros(2)
+
+    @cached_property
+    def rings(self) -> list[Floats]:
+        """The corners of each edge and hole, with the first repeated and the inside on the left."""
+        parts = shapely.get_parts(shapely.orient_polygons(self.shape))
+        return [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
+
+    @cached_property
+    def edges(self) -> Floats:
+        """The two ends of each straight piece of the rings."""
+        return np.vstack([np.stack([ring[:-1], ring[1:]], axis=1) for ring in self.rings])
+
+    @cached_property
+    def sides(self) -> np.ndarray:
+        """The edges as complex numbers, longest first."""
+        steps = np.diff(self.edges, axis=1).view(complex).ravel()
+        return steps[np.argsort(-abs(steps), kind="stable")]
+
+    @cached_property
+    def largest_disc(self) -> tuple[Floats, float]:
+        """The centre and the radius, to about a thousandth, of the largest disc that fits."""
+        center = self.center
+        if self.name == "outline":
+            tolerance = 1e-3 * self.area / self.shape.length
+            center = shapely.get_coordinates(shapely.maximum_inscribed_circle(self.shape, tolerance))[0]
+        return center, float(self.depth(center[None])[0])
+
+    @property
+    def rounding(self) -> float:
+        """By how much a length may be off once its ends are written with 16 digits."""
+        return 8e-16 * float(np.abs(self.bounds).max())
+
+    @property
+    def exactness(self) -> float:
+        """Discs of a given size that fit but for this much fit exactly."""
+        return 125 * self.rounding
+
+    def depth(self, points: Floats) -> Floats:
+        """How far each point is from the nearest wall; negative outside."""
+        if self.is_circle:
+            return self.size - np.hypot(*points.T)
+        distances = shapely.distance(self.shape.boundary, shapely.points(points))
+        return np.where(shapely.contains_xy(self.shape, *points.T), distances, -distances)
+
+    def inset(self, distance: float) -> Any:
+        """Where a centre is that far from every wall, as a Shapely shape. Its arcs are short chords."""
+        if self.is_circle:
+            return _ORIGIN.buffer(self.size - distance, quad_segs=96)
+        inset = self.shape.buffer(-distance, quad_segs=32)
+        if (
+            inset.is_empty and distance < 1.002 * self.largest_disc[1]
+        ):  # a buffer drops the sliver of an exact fit
+            bands = shapely.buffer(shapely.linestrings(self.edges), distance, quad_segs=32)
+            return self.shape - shapely.union_all(bands)
+        return inset
+
+    def scaled(self, factor: float) -> "Container":
+        """Enlarged about the origin."""
+        return Container(self.name, shapely.transform(self.shape, lambda points: factor * points))
 
 
-CONTAINERS = {"circle": Container("circle", 1.0, math.pi), "square": Container("square", 0.5, 1.0)}
+def six_digits(length: float, rounding: str = ROUND_UP) -> str:
+    """Containers are rounded up and discs down, so that things made to the printed size still fit."""
+    return f"{float(Context(6, rounding).create_decimal(f'{length:.11g}')):g}"
 
 
-def container_named(name: str) -> Container:
-    require("container", name, one_of(*CONTAINERS))
-    return CONTAINERS[name]
+_ORIGIN = shapely.Point(0, 0)
+CONTAINERS = {
+    "circle": Container("circle", _ORIGIN.buffer(1, quad_segs=64)),
+    "square": Container("square", shapely.box(-0.5, -0.5, 0.5, 0.5)),
+}
 
 
-def _enclosing_center(points: Floats) -> Floats:
-    """The centre c of the smallest enclosing circle: min |c|² + t with t ≥ |p|² − 2p·c for every point."""
-    from scipy.optimize import LinearConstraint, minimize  # slow to import
+def sheet(width: float, height: float | None = None) -> Container:
+    """A rectangle with a corner at the origin. Without a height, a circle of that diameter."""
+    if height is None:
+        return CONTAINERS["circle"].scaled(width / 2)
+    return as_container(shapely.box(0, 0, width, height))
 
-    encloses = LinearConstraint(np.c_[2 * points, np.ones(len(points))], (points**2).sum(axis=1))
-    solution = minimize(
-        lambda v: (v[0] ** 2 + v[1] ** 2 + v[2], np.array([2 * v[0], 2 * v[1], 1.0])),
-        np.array([0.0, 0.0, 2.0]),
-        jac=True,
-        method="SLSQP",
-        constraints=encloses,
-        tol=1e-15,
+
+def as_container(container: Any) -> Container:
+    if isinstance(container, Container):
+        return container
+    if isinstance(container, shapely.Geometry):
+        return Container("outline", checked_outline(container))
+    if isinstance(container, str) and container in CONTAINERS:
+        return CONTAINERS[container]
+    raise SettingError(
+        "container",
+        f"must be 'circle', 'square' or a Shapely polygon, not {container!r:.60}. "
+        "read_outline makes one from a file or from corners.",
     )
-    return solution.x[:2]
+
+
+def most_centers(inset: Any, pitch: float) -> float:
+    """Oler's bound on the points that fit in a shape at this distance. It is proved for convex ones."""
+    inside = 2 * inset.area / (math.sqrt(3) * pitch**2) + inset.length / (2 * pitch)
+    return 0.0 if inset.is_empty else inside + shapely.get_num_geometries(inset)

@@ -1,7 +1,7 @@
-"""The constraints of (4.3) that are nearly tight. Each is a link from a disc to a disc or to a wall.
+"""The constraints of (4.2) that are nearly tight. Each is a link from a disc to a disc or to a wall.
 
-Kernels see the centres as one flat vector x₁, y₁, x₂, …, scaled so that a diameter is a little under 1.
-A link (i, j) with j < 0 is to a wall: −1 is the circle, and −1 … −4 are the sides of the square.
+Kernels see the centres as one flat vector x₁, y₁, x₂, …, scaled so that neighbours are about 1 apart.
+All discs grow with one number, the mean diameter. A link (i, j) with j < 0 is to the wall −1 − j.
 """
 
 from typing import NamedTuple
@@ -10,83 +10,124 @@ import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import inlined, kernel
-
-LINKS_PER_DISC = 16
+from interplay.engines.geometry.packing.containers import Container
+from interplay.engines.geometry.packing.walls import Walls, cell_at, depths, edge_at, wall_distance, walls_of
 
 
 class Region(NamedTuple):
-    """Where centres may lie: within `extent` of the origin, by distance or along each axis."""
+    """Centres keep diameter·(sizes[i] + sizes[j]) + gap apart, and diameter·to_wall[i] + margin inside."""
 
-    is_square: bool
-    extent: float
+    walls: Walls
+    sizes: Floats
+    to_wall: Floats
+    gap: float
+    margin: float
+    widest: float
+    """No link grows faster with the diameter than twice this."""
+    most_links: int
+    """For each disc."""
 
 
-@inlined
-def wall_gap(region: Region, wall: int, x: float, y: float) -> tuple[float, float, float, float]:
-    """The room between a centre and a wall, the unit vector that widens it, and the wall's curvature."""
-    if region.is_square:
-        normal_x = 1.0 if wall == -1 else -1.0 if wall == -2 else 0.0
-        normal_y = 1.0 if wall == -3 else -1.0 if wall == -4 else 0.0
-        return region.extent + normal_x * x + normal_y * y, normal_x, normal_y, 0.0
-    distance = np.sqrt(x * x + y * y) + 1e-300
-    return region.extent - distance, -x / distance, -y / distance, 1 / region.extent
+def region_of(
+    container: Container, unit: float, sizes: Floats, to_wall: Floats, gap: float, margin: float
+) -> Region:
+    """`unit`, `gap` and `margin` are lengths of the container."""
+    widest = float(max(sizes.max(), to_wall.max()))
+    walls = walls_of(container, unit, float(np.ceil(1.5 * widest + margin / unit + 0.5)))
+    most_pairs = min(len(sizes), 12 / min(1, 2 * sizes.min() + gap / unit) ** 2, 200)
+    most_links = int(most_pairs + np.diff(walls.firsts).max() + 1)
+    return Region(walls, sizes, to_wall, gap / unit, margin / unit, widest, most_links)
 
 
 @kernel
-def find_links(region: Region, x: Floats, diameter: float, skin: float, links: Ints) -> tuple[int, int]:
-    """Write the pairs with a gap under `skin`, then the walls within half of it, in O(N).
-
-    Returns the number of pairs and of all links. Only a heap of discs overfills `links`, and loses some.
-    """
-    n = x.size // 2
-    reach = diameter + skin
-    cell_size = max(reach, 1.0)
-    width = int(2 * region.extent / cell_size) + 3
-    last_in_cell, previous = np.full(width * width, -1), np.empty(n, np.int64)
-    count, capacity = 0, len(links) - 4 * n - 1
+def _find_pairs(region: Region, x: Floats, diameter: float, skin: float, links: Ints) -> int:
+    n, grid, sizes, beyond = x.size // 2, region.walls.grid, region.sizes, region.gap + skin
+    width, height = grid.n_columns * grid.cell_size, grid.n_rows * grid.cell_size
+    cell_size = max(2 * diameter * region.widest + beyond, np.sqrt(width * height / (4 * n)))
+    n_columns, n_rows = int(width / cell_size) + 3, int(height / cell_size) + 3
+    last_in_cell, previous = np.full(n_columns * n_rows, -1), np.empty(n, np.int64)
+    count, capacity = 0, len(links) - 1
     for i in range(n):
-        column = min(max(int((x[2 * i] + region.extent) / cell_size), 0), width - 3)
-        row = min(max(int((x[2 * i + 1] + region.extent) / cell_size), 0), width - 3)
+        column = min(max(int((x[2 * i] - grid.left) / cell_size), 0), n_columns - 3)
+        row = min(max(int((x[2 * i + 1] - grid.bottom) / cell_size), 0), n_rows - 3)
+        at_x, at_y, own_reach = x[2 * i], x[2 * i + 1], diameter * sizes[i] + beyond
         for near_row in range(row, row + 3):
             for near_column in range(column, column + 3):
-                j = last_in_cell[near_row * width + near_column]
+                j = last_in_cell[np.uint64(near_row * n_columns + near_column)]
                 while j >= 0 and count < capacity:
-                    links[count, 0], links[count, 1] = i, j
-                    count += (x[2 * i] - x[2 * j]) ** 2 + (x[2 * i + 1] - x[2 * j + 1]) ** 2 < reach * reach
-                    j = previous[j]
-        cell = (row + 1) * width + column + 1
+                    links[np.uint64(count), 0], links[np.uint64(count), 1] = i, j
+                    dx, dy = at_x - x[np.uint64(2 * j)], at_y - x[np.uint64(2 * j + 1)]
+                    count += dx * dx + dy * dy < (own_reach + diameter * sizes[np.uint64(j)]) ** 2
+                    j = previous[np.uint64(j)]
+        cell = (row + 1) * n_columns + column + 1
         previous[i], last_in_cell[cell] = last_in_cell[cell], i
-    n_pairs = count
-    for i in range(n):
-        for wall in range(-4 if region.is_square else -1, 0):
-            links[count, 0], links[count, 1] = i, wall
-            count += wall_gap(region, wall, x[2 * i], x[2 * i + 1])[0] < skin / 2
+    return count
+
+
+@kernel
+def find_links(
+    region: Region, x: Floats, diameter: float, skin: float, links: Ints, weights: Floats
+) -> tuple[int, int]:
+    """Write the pairs with a gap under `skin`, then the walls within half of it, disc by disc, in O(N).
+
+    A link's weight is how fast it grows with the diameter. Returns the number of pairs and of all links.
+    Only a heap of discs overfills `links`, and loses some.
+    """
+    walls, sizes, to_wall = region.walls, region.sizes, region.to_wall
+    radius, edges, grid, firsts, listed, _ = walls
+    count = n_pairs = _find_pairs(region, x, diameter, skin, links)
+    for k in range(n_pairs):
+        weights[k] = sizes[links[k, 0]] + sizes[links[k, 1]]
+    depth = depths(walls, x)
+    for i in range(depth.size):
+        if depth[i] < diameter * to_wall[i] + region.margin + skin / 2:
+            # Those that may become the nearest are needed too, since it tells inside from outside.
+            reach = max(diameter * to_wall[i] + region.margin + skin / 2, abs(depth[i]) + skin)
+            cell = cell_at(grid, x[2 * i], x[2 * i + 1])
+            for place in range(firsts[cell], min(firsts[cell + 1], firsts[cell] + len(links) - count)):
+                links[count, 0], links[count, 1], weights[count] = i, -1 - listed[place], to_wall[i]
+                count += (
+                    wall_distance(radius, edge_at(edges, listed[place]), x[2 * i], x[2 * i + 1])[0] < reach
+                )
     return n_pairs, count
 
 
-@inlined
-def link_gap(region: Region, x: Floats, diameter: float, i: int, j: int) -> tuple[float, float, float, float]:
-    """As `wall_gap`, for any link. A disc curves away from its neighbour: its curvature is negative."""
-    if j < 0:
-        return wall_gap(region, j, x[2 * i], x[2 * i + 1])
-    dx, dy = x[2 * i] - x[2 * j], x[2 * i + 1] - x[2 * j + 1]
-    distance = np.sqrt(dx * dx + dy * dy) + 1e-300
-    return distance - diameter, dx / distance, dy / distance, -1 / distance
+@kernel
+def measure(
+    region: Region, x: Floats, diameter: float, links: Ints, weights: Floats, geometry: Floats
+) -> None:
+    """Write each link's gap, the unit vector that widens it, and its curvature, negative for a pair."""
+    radius, edges = region.walls.radius, region.walls.edges
+    for k in range(len(links)):
+        i, j = links[k, 0], links[k, 1]
+        if j < 0:
+            distance, nx, ny, curvature, _ = wall_distance(
+                radius, edge_at(edges, -1 - j), x[2 * i], x[2 * i + 1]
+            )
+        else:
+            dx, dy = x[2 * i] - x[2 * j], x[2 * i + 1] - x[2 * j + 1]
+            distance = np.sqrt(dx * dx + dy * dy) + 1e-300
+            nx, ny, curvature = dx / distance, dy / distance, -1 / distance
+        geometry[k, 0] = distance - diameter * weights[k] - (region.margin if j < 0 else region.gap)
+        geometry[k, 1], geometry[k, 2], geometry[k, 3] = nx, ny, curvature
 
 
 @kernel
-def measure_links(region: Region, x: Floats, diameter: float, skin: float) -> tuple[Ints, Floats]:
-    """The links, and for each the four numbers of `link_gap`."""
-    links = np.empty((LINKS_PER_DISC * x.size // 2, 2), np.int32)
-    count = find_links(region, x, diameter, skin, links)[1]
+def measure_links(region: Region, x: Floats, diameter: float, skin: float) -> tuple[Ints, Floats, Floats]:
+    """The links, their weights, and for each the four numbers of `measure`."""
+    links, weights = room_for_links(region, x.size // 2)
+    count = find_links(region, x, diameter, skin, links, weights)[1]
     geometry = np.empty((count, 4))
-    for k in range(count):
-        measured = link_gap(region, x, diameter, links[k, 0], links[k, 1])
-        geometry[k, 0], geometry[k, 1], geometry[k, 2], geometry[k, 3] = measured
-    return links[:count], geometry
+    measure(region, x, diameter, links[:count], weights[:count], geometry)
+    return links[:count], weights[:count], geometry
 
 
-@kernel
+@inlined
+def room_for_links(region: Region, n: int) -> tuple[Ints, Floats]:
+    return np.empty((region.most_links * n, 2), np.int32), np.empty(region.most_links * n)
+
+
+@inlined
 def largest_move(x: Floats, earlier: Floats) -> float:
     largest = 0.0
     for i in range(x.size // 2):
@@ -95,28 +136,20 @@ def largest_move(x: Floats, earlier: Floats) -> float:
 
 
 @kernel
-def clearance(x: Floats, n: int, at_x: float, at_y: float) -> float:
-    """The distance from a point to the nearest of the first n centres."""
-    least = np.inf
-    for j in range(n):
-        least = min(least, (x[2 * j] - at_x) ** 2 + (x[2 * j + 1] - at_y) ** 2)
-    return np.sqrt(least)
-
-
-@kernel
-def spacing(x: Floats) -> float:
-    """The least distance between two centres. Every pair is tried, so that no list can hide an overlap."""
-    least = np.inf
+def pair_limit(x: Floats, sizes: Floats, gap: float, limit: float) -> float:
+    """The largest factor of the sizes, up to `limit`. Every pair is tried, so no list can hide an overlap."""
     for i in range(1, x.size // 2):
-        least = min(least, clearance(x, i, x[2 * i], x[2 * i + 1]))
-    return least
+        for j in range(np.uint64(i)):
+            squared = (x[2 * i] - x[j + j]) ** 2 + (x[2 * i + 1] - x[j + j + np.uint64(1)]) ** 2
+            if squared < (limit * (sizes[i] + sizes[j]) + gap) ** 2:
+                limit = min(limit, (np.sqrt(squared) - gap) / (sizes[i] + sizes[j]))
+    return limit
 
 
 @kernel
-def spread(is_square: bool, x: Floats) -> float:
-    """The extent of the smallest region that holds the centres."""
-    largest = 0.0
-    for i in range(x.size // 2):
-        a, b = x[2 * i] ** 2, x[2 * i + 1] ** 2
-        largest = max(largest, max(a, b) if is_square else a + b)
-    return np.sqrt(largest)
+def largest_diameter(region: Region, x: Floats) -> float:
+    """That these centres allow. It is negative if they leave no room, or if one lies outside."""
+    depth, limit = depths(region.walls, x), np.inf
+    for i in range(depth.size):
+        limit = min(limit, (depth[i] - region.margin) / region.to_wall[i])
+    return pair_limit(x, region.sizes, region.gap, limit)

@@ -1,111 +1,107 @@
-"""Starting points and moves for the threshold search. Lengths are in diameters."""
+"""The moves of a walk among soft discs. Lengths are in diameters."""
 
-import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.compiled import kernel
-from interplay.engines.geometry.packing.links import Region, clearance
+from interplay.engines.geometry.packing.overlap import strains
+from interplay.engines.geometry.packing.space import Space
+from interplay.engines.geometry.packing.starts import as_plane, as_points
 
-_ROW_HEIGHT = math.sqrt(3) / 2
-_KISSING_NUMBER = 6
-
-
-def _points(plane: np.ndarray) -> Floats:
-    return plane.view(float).reshape(-1, 2)
+Move = Callable[[Space, Floats, np.random.Generator], Floats]
 
 
-def _plane(points: Floats) -> np.ndarray:
-    return points.view(complex).ravel()
-
-
-def _ring(region: Region, n: int) -> Floats:
-    return _points(region.extent * np.exp(2j * np.pi * np.arange(n) / n))
-
-
-def scattered(region: Region, n: int, rng: np.random.Generator) -> Floats:
-    if region.is_square:
-        return rng.uniform(-region.extent, region.extent, (n, 2))
-    return _points(region.extent * np.sqrt(rng.random(n)) * np.exp(2j * np.pi * rng.random(n)))
-
-
-def symmetric(region: Region, n: int, rng: np.random.Generator) -> Floats:
-    """A scatter that repeats under a rotation, which its relaxation then keeps."""
-    orders = [order for order in ((2, 4) if region.is_square else (2, 3, 5, 6)) if n % order <= 1]
-    order = orders[rng.integers(len(orders))]
-    copies = np.outer(
-        _plane(scattered(region, n // order, rng)), np.exp(2j * np.pi * np.arange(order) / order)
-    )
-    return _points(np.append(copies, np.zeros(n % order)))
-
-
-def hexagonal(region: Region, n: int, rng: np.random.Generator) -> Floats:
-    """The n most central sites of a honeycomb with a random origin."""
-    steps = np.arange(-int(2 * region.extent) - 3, int(2 * region.extent) + 4)
-    sites = np.add.outer(steps + rng.random(), (steps + rng.random()) * complex(0.5, _ROW_HEIGHT)).ravel()
-    distances = np.maximum(abs(sites.real), abs(sites.imag)) if region.is_square else abs(sites)
-    nearest = np.argsort(distances)[:n]
-    return _points(sites[nearest] * (region.extent / distances[nearest].max())) + rng.normal(0, 0.02, (n, 2))
-
-
-def lined(region: Region, n: int, rng: np.random.Generator) -> Floats:
-    """A honeycomb that suits the wall: stretched to fill the square, or inside a ring along the circle."""
-    if region.is_square:
-        n_rows = max(2, round(2 * region.extent / _ROW_HEIGHT + rng.uniform(0, 2)))
-        across = np.linspace(-region.extent, region.extent, max(2, math.ceil(2 * n / n_rows)))
-        up = np.linspace(-region.extent, region.extent, n_rows)
-        rows, columns = np.nonzero(np.add.outer(range(n_rows), range(len(across))) % 2 == 0)
-        return rng.permutation(np.c_[across[columns], up[rows]])[:n] + rng.normal(0, 0.02, (n, 2))
-    if n <= _KISSING_NUMBER:  # no disc fits inside so small a ring
-        return _ring(region, n)
-    n_ring = int(2 * np.pi * region.extent / rng.uniform(0.96, 1.0))
-    core = hexagonal(Region(False, region.extent - _ROW_HEIGHT), n - n_ring, rng)
-    return np.r_[_ring(region, n_ring), core]
-
-
-def shake(region: Region, points: Floats, rng: np.random.Generator) -> Floats:
+def shake(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     return points + rng.uniform(-1, 1, points.shape) * rng.uniform(0.05, 0.8)
 
 
-def tremble(region: Region, points: Floats, rng: np.random.Generator) -> Floats:
+def tremble(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     """Enough to change which discs touch, but not which are neighbours."""
-    return points + rng.uniform(-1, 1, points.shape) * rng.uniform(0.05, 0.3)
+    return points + rng.uniform(-1, 1, points.shape) * rng.uniform(0.02, 0.3)
 
 
-def stir(region: Region, points: Floats, rng: np.random.Generator) -> Floats:
+def stir(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     """Shake the discs around one of them."""
-    near = abs(_plane(points) - _plane(points)[rng.integers(len(points))]) < rng.uniform(1.5, 3.5)
+    return _stirred(points, rng.integers(len(points)), rng)
+
+
+def _stirred(points: Floats, disc: int, rng: np.random.Generator) -> Floats:
+    near = abs(as_plane(points) - as_plane(points)[disc]) < rng.uniform(1.5, 3.5)
     return points + near[:, None] * rng.uniform(-0.8, 0.8, points.shape)
 
 
-def twist(region: Region, points: Floats, rng: np.random.Generator) -> Floats:
+def twist(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     """Turn the core against the shells around it."""
-    core = abs(_plane(points)) < region.extent - 0.3 - rng.random() * min(2.7, region.extent)
-    return _points(_plane(points) * np.where(core, np.exp(2j * np.pi * rng.random()), 1))
+    middle, extent = space.core
+    plane = as_plane(points - middle)
+    core = abs(plane) < extent - 0.3 - rng.random() * min(2.7, extent)
+    return middle + as_points(plane * np.where(core, np.exp(2j * np.pi * rng.random()), 1))
 
 
-def fill_hole(region: Region, points: Floats, rng: np.random.Generator) -> Floats:
-    """Move one disc to the roomiest of many random places."""
-    places = scattered(Region(region.is_square, region.extent + 0.2), 3 * len(points), rng)
-    if region.is_square:
-        places = places.clip(-region.extent, region.extent)
-    else:
-        places /= np.maximum(1, abs(_plane(places)) / region.extent)[:, None]
+def fill_hole(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     moved = points.copy()
-    moved[rng.integers(len(points))] = places[_roomiest(points.ravel(), places)]
+    moved[rng.integers(len(points))] = hole(space, points, rng)
     return moved
 
 
+def _strained(space: Space, points: Floats, rng: np.random.Generator) -> int:
+    """One of the discs that overlap most."""
+    return int(np.argmax(strains(space.region, points, space.diameter) * rng.random(len(points)) ** 2))
+
+
+def ease(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
+    """Shake the discs around one that is squeezed."""
+    return _stirred(points, _strained(space, points, rng), rng)
+
+
+def relieve(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
+    """Move a disc that is squeezed into a hole."""
+    moved = points.copy()
+    moved[_strained(space, points, rng)] = hole(space, points, rng)
+    return moved
+
+
+class Holes(NamedTuple):
+    """Random places, the room that the walls leave at each, and the radii that keep a disc away."""
+
+    places: Floats
+    room: Floats
+    radii: Floats
+
+
+def holes_in(space: Space, count: int, rng: np.random.Generator) -> Holes:
+    tried, region = (len(space.places) * rng.random(count)).astype(np.int64), space.region
+    # A disc may press into a wall a little, as it will into its neighbours.
+    room = space.place_depths[tried] + (0.15 - region.margin)
+    return Holes(space.places[tried], room, space.diameter * region.sizes + region.gap)
+
+
+def hole(space: Space, points: Floats, rng: np.random.Generator) -> tuple[float, float]:
+    count = min(3 * len(points), 3000)
+    return roomiest(points.ravel(), holes_in(space, count, rng), 0, count)
+
+
 @kernel
-def _roomiest(x: Floats, places: Floats) -> int:
-    best, most = 0, 0.0
-    for k in range(len(places)):
-        room = clearance(x, x.size // 2, places[k, 0], places[k, 1])
+def roomiest(x: Floats, holes: Holes, first: int, count: int) -> tuple[float, float]:
+    """Of `count` places from the `first`."""
+    places, room_at_walls, radii = holes
+    best, most = first, -1e9
+    for place in range(first, first + count):
+        room = room_at_walls[place]
+        for j in range(x.size // 2):
+            squared = (x[2 * j] - places[place, 0]) ** 2 + (x[2 * j + 1] - places[place, 1]) ** 2
+            if squared < (room + radii[j]) ** 2:
+                room = min(room, np.sqrt(squared) - radii[j])
+            if room <= most:
+                break
         if room > most:
-            best, most = k, room
-    return best
+            best, most = place, room
+    return places[best, 0], places[best, 1]
 
 
-STARTS = (lined, hexagonal, symmetric, scattered)
-MOVES = (shake, tremble, stir, twist, fill_hole)
+# A walk draws evenly from one of these.
+FOR_GROWING = (shake, tremble, tremble, stir, twist, fill_hole, relieve)
+FOR_FILLING = (relieve, relieve, relieve, ease, ease, shake)

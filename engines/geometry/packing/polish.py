@@ -1,4 +1,4 @@
-"""Hard discs: a primal-dual interior-point method for (4.3), from a nearly jammed packing to 14 digits.
+"""Hard discs: a primal-dual interior-point method for (4.2), from a nearly jammed packing to 14 digits.
 
 The unknowns z are the centres and, last, the diameter. Each link has a slack and a force (its multiplier).
 The barrier leaves every rattler clear of its neighbours, so the contacts that remain are real.
@@ -13,11 +13,10 @@ from interplay.engines.core.compiled import dot, inlined, kernel
 from interplay.engines.geometry.packing.envelope import factorize, solve
 from interplay.engines.geometry.packing.links import (
     Region,
+    largest_diameter,
     largest_move,
-    link_gap,
+    measure,
     measure_links,
-    spacing,
-    spread,
 )
 
 _FINAL_GAP = 2e-14
@@ -32,6 +31,7 @@ class _System(NamedTuple):
     """The links, linearised, and the Newton matrix that they make."""
 
     links: Ints
+    weights: Floats
     geometry: Floats
     """For each link: gap, normal x, normal y, curvature."""
     slacks: Floats
@@ -48,12 +48,7 @@ def _list_links(region: Region, z: Floats, gap: float) -> _System:
     Discs must be sorted along an axis, which keeps the matrix narrow.
     """
     size = z.size - 1
-    x = z[:size]
-    scale = (region.extent - gap) / spread(region.is_square, x)
-    for i in range(size):
-        x[i] *= min(scale, 1.0)
-    z[size] = spacing(x) - gap
-    links, geometry = measure_links(region, x, z[size], _SKIN + gap)
+    links, weights, geometry = measure_links(region, z[:size], z[size], _SKIN + gap)
     count = len(links)
     slacks, forces = np.empty(count), np.empty(count)
     first, offsets = np.empty(size + 2, np.int64), np.empty(size + 2, np.int64)
@@ -63,8 +58,8 @@ def _list_links(region: Region, z: Floats, gap: float) -> _System:
     for k in range(count):
         i, j = links[k, 0], links[k, 1]
         slacks[k] = max(geometry[k, 0], gap)
+        total += weights[k] / slacks[k]
         if j >= 0:
-            total += 1 / slacks[k]
             first[2 * i] = first[2 * i + 1] = min(first[2 * i], 2 * j)
     for k in range(count):
         forces[k] = 1 / (slacks[k] * total)
@@ -72,22 +67,21 @@ def _list_links(region: Region, z: Floats, gap: float) -> _System:
     for i in range(size + 2):
         offsets[i] = n_entries - first[i]
         n_entries += i + 1 - first[i]
-    return _System(links, geometry, slacks, forces, np.empty(n_entries), first, offsets)
+    return _System(links, weights, geometry, slacks, forces, np.empty(n_entries), first, offsets)
 
 
 @kernel
 def _linearize(region: Region, z: Floats, system: _System, tether: float) -> None:
     """Factorise Jᵀ(force/slack)J plus the wall's curvature. The discs' own would make it indefinite."""
-    links, geometry, slacks, forces, entries, first, offsets = system
+    links, weights, geometry, slacks, forces, entries, first, offsets = system
     last = z.size - 1
     for i in range(entries.size):
         entries[i] = 0.0
     for i in range(last):
         entries[offsets[i] + i] = tether
+    measure(region, z, z[last], links, weights, geometry)
     for k in range(len(links)):
-        i, j = links[k, 0], links[k, 1]
-        gap, nx, ny, curvature = link_gap(region, z, z[last], i, j)
-        geometry[k, 0], geometry[k, 1], geometry[k, 2], geometry[k, 3] = gap, nx, ny, curvature
+        i, j, nx, ny, curvature = links[k, 0], links[k, 1], geometry[k, 1], geometry[k, 2], geometry[k, 3]
         stiffness, bend = forces[k] / slacks[k], forces[k] * max(curvature, 0.0)
         xx, yy = stiffness * nx * nx + bend * ny * ny, stiffness * ny * ny + bend * nx * nx
         xy = (stiffness - bend) * nx * ny
@@ -96,15 +90,14 @@ def _linearize(region: Region, z: Floats, system: _System, tether: float) -> Non
                 entries[offsets[2 * disc] + 2 * disc] += xx
                 entries[offsets[2 * disc + 1] + 2 * disc] += xy
                 entries[offsets[2 * disc + 1] + 2 * disc + 1] += yy
-            if j >= 0:
-                entries[offsets[last] + 2 * disc] -= sign * stiffness * nx
-                entries[offsets[last] + 2 * disc + 1] -= sign * stiffness * ny
+                entries[offsets[last] + 2 * disc] -= sign * stiffness * weights[k] * nx
+                entries[offsets[last] + 2 * disc + 1] -= sign * stiffness * weights[k] * ny
         if j >= 0:
             entries[offsets[2 * i] + 2 * j] -= xx
             entries[offsets[2 * i] + 2 * j + 1] -= xy
             entries[offsets[2 * i + 1] + 2 * j] -= xy
             entries[offsets[2 * i + 1] + 2 * j + 1] -= yy
-            entries[offsets[last] + last] += stiffness
+        entries[offsets[last] + last] += stiffness * weights[k] ** 2
     factorize(entries, first, offsets)
 
 
@@ -116,7 +109,7 @@ def _newton_step(
 
     Returns how far slacks and forces can follow it, and the error of linearising the links over it.
     """
-    links, geometry, slacks, forces, entries, first, offsets = system
+    links, weights, geometry, slacks, forces, entries, first, offsets = system
     last = step.size - 1
     for k in range(len(links)):
         i, j = 2 * links[k, 0], 2 * links[k, 1]
@@ -126,14 +119,14 @@ def _newton_step(
         if j >= 0:
             step[j] -= push * geometry[k, 1]
             step[j + 1] -= push * geometry[k, 2]
-            step[last] -= push
+        step[last] -= push * weights[k]
     solve(entries, first, offsets, step)
     slack_loss, force_loss, error = 1e-300, 1e-300, 0.0
     for k in range(len(links)):
         i, j = 2 * links[k, 0], 2 * links[k, 1]
-        dx, dy, growth = step[i], step[i + 1], 0.0
+        dx, dy, growth = step[i], step[i + 1], weights[k] * step[last]
         if j >= 0:
-            dx, dy, growth = dx - step[j], dy - step[j + 1], step[last]
+            dx, dy = dx - step[j], dy - step[j + 1]
         slack_step[k] = dx * geometry[k, 1] + dy * geometry[k, 2] - growth + geometry[k, 0] - slacks[k]
         force_step[k] = (aims[k] - forces[k] * slack_step[k]) / slacks[k] - forces[k]
         slack_loss = max(slack_loss, -slack_step[k] / slacks[k])
@@ -175,7 +168,8 @@ def _interior_point(
         gap = dot(slacks, forces)
         level, doubtful = _open_links(slacks, forces)
         finished = gap < _FINAL_GAP and (level < _FINAL_LEVEL or not doubtful)
-        if finished or halt[0] or not 2 * largest_move(z, anchor) + z[-1] - anchor[-1] < _SKIN:
+        drift = largest_move(z, anchor) + region.widest * (z[-1] - anchor[-1])
+        if finished or halt[0] or not drift < _SKIN / 2:
             return gap, iteration
         _linearize(region, z, system, _TETHER * level)
         # Once the radius is settled, go on shutting contacts that bear as little as 1e-18 of the load.
@@ -208,11 +202,16 @@ def _interior_point(
 def polish(region: Region, points: Floats, gap: float, halt: Bools) -> tuple[Floats, int]:
     """The local optimum near N × 2 points, and the steps taken. Detail finer than `gap` is forgotten."""
     points, n_steps, max_steps = points.copy(), 0, 300 + len(points) // 2
+    longer_axis = int(region.walls.grid.n_rows > region.walls.grid.n_columns)
     while gap >= _FINAL_GAP and n_steps < max_steps and not halt[0]:
-        order = np.argsort(points[:, 0])
-        z = np.append(points[order], 0.0)
-        system = _list_links(region, z, min(max(gap, 1e-6), 1e-2))
-        gap, taken = _interior_point(region, z, system, max_steps - n_steps, halt)
+        gap = min(max(gap, 1e-6), 1e-2)
+        diameter = largest_diameter(region, points.ravel())
+        if not diameter + max(region.gap, region.margin) > 0:
+            break  # a centre lies outside, or on another
+        order = np.argsort(points[:, longer_axis])
+        in_order = region._replace(sizes=region.sizes[order], to_wall=region.to_wall[order])
+        z = np.append(points[order], diameter - gap)
+        gap, taken = _interior_point(in_order, z, _list_links(in_order, z, gap), max_steps - n_steps, halt)
         points[order] = z[:-1].reshape(-1, 2)
         n_steps += max(taken, 1)
     return points, n_steps

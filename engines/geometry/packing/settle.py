@@ -25,17 +25,19 @@ class Settling(Snapshot):
 
 def iter_settle(packing: Packing, disc: int, position: tuple[float, float]) -> Iterator[Settling]:
     """Put a disc at `position`, let soft discs push each other apart ("relax"), then "polish"."""
-    n, half_width = len(packing.centers), packing.container.half_width
-    if n > 1:
-        problem = PackingProblem(n, packing.container)
-        scale = problem.region.extent / (half_width - packing.radius)
-        point = scale * packing.centers + problem.nudge
-        point[disc] = scale * np.clip(position, -half_width, half_width)
-        discs = problem.soften(2 * scale * packing.radius * _SWELLING)
-        for frame in range(_N_FRAMES):
-            yield Settling(step="relax", progress=frame / _N_FRAMES, centers=point / scale, packing=packing)
-            relax(discs, point.ravel(), 1e-5, 1 + frame**3 // 200)  # slowly at first, when most happens
-        packing = problem.packing(problem.harden(discs, point, 0).point)
+    problem = PackingProblem(
+        packing.radii, packing.container, packing.gap, packing.margin, names=packing.names
+    )
+    space = problem.space
+    point = space.inward(packing.centers) + problem.nudge
+    point[disc] = space.inward(np.clip(position, *packing.container.bounds))
+    discs = problem.soften(2 * packing.radii.mean() / space.unit * _SWELLING)
+    for frame in range(_N_FRAMES):
+        yield Settling(
+            step="relax", progress=frame / _N_FRAMES, centers=space.outward(point), packing=packing
+        )
+        relax(discs, point.ravel(), 1e-5, 1 + frame**3 // 200)  # slowly at first, when most happens
+    packing = problem.packing(problem.harden(discs, point, 0).point)
     yield Settling(
         step="polish", progress=1.0, stop_reason=StopReason.FINISHED, centers=packing.centers, packing=packing
     )

@@ -1,9 +1,9 @@
 """The default search: a small population of packings, each improved by threshold walks among soft discs."""
 
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, cycle, islice
+from itertools import chain, count, cycle, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,19 +11,24 @@ import numpy as np
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.executors import Executor
 from interplay.engines.core.settings import Checked, whole
-from interplay.engines.geometry.packing.links import Region, spacing
-from interplay.engines.geometry.packing.moves import MOVES, STARTS
-from interplay.engines.geometry.packing.overlap import relax
+from interplay.engines.geometry.packing.exchanges import exchanges
+from interplay.engines.geometry.packing.moves import FOR_GROWING, Move, tremble
+from interplay.engines.geometry.packing.overlap import SoftDiscs, relax, relax_below
 from interplay.engines.geometry.packing.problem import PackingProblem
+from interplay.engines.geometry.packing.space import Space
+from interplay.engines.geometry.packing.starts import STARTS
 from interplay.engines.geometry.search.mbh import HoppingState, Trial
 from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 
 _N_STARTS = 10
 _THRESHOLD = 0.03
 _NEW_SQUEEZES = (3e-3, 4e-2)
-_LATER_SQUEEZES = (5e-5, 4e-2)
+_LATER_SQUEEZES = (3e-4, 4e-2)
+_UNEQUAL_SQUEEZES = (0.015, 0.06)
+_FINE_SQUEEZE = 3e-5
+_MOST_REFINEMENTS = 100
 
-Start = Callable[[Region, int, np.random.Generator], Floats]
+Start = Callable[[Space, int, np.random.Generator], Floats]
 
 
 class _Member(NamedTuple):
@@ -34,6 +39,7 @@ class _Member(NamedTuple):
 class _Task(NamedTuple):
     origin: Minimum | Start
     rng: np.random.Generator
+    is_leader: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +72,8 @@ class ThresholdSearch(Checked):
             origins: list[Minimum | Start] = [member.minimum for member in members]
             origins += islice(starts, 2 * self.population - len(members))
             reached = []
-            for report in executor.stream(self._trial, problem, map(_Task, origins, rng.spawn(len(origins)))):
+            tasks = map(_Task, origins, rng.spawn(len(origins)), chain([True], repeat(False)))
+            for report in executor.stream(self._trial, problem, tasks):
                 if report.step == "end":
                     state = state.after(report.detail)
                     reached.append(report.detail.current)
@@ -100,38 +107,75 @@ class ThresholdSearch(Checked):
         yield Report("end", tuple(unreported), Trial(best, n_local_searches=n_searches))
 
     def _walk(
-        self, problem: PackingProblem, origin: Minimum | Start, rng: np.random.Generator
+        self, problem: PackingProblem, origin: Minimum | Start, rng: np.random.Generator, is_leader: bool
     ) -> Iterator[Minimum]:
-        """Hop among the minima of the overlap energy, accepting any that is not much worse.
-
-        Only those that promise a larger radius are polished. The others are reported with an infinite value.
-        """
-        squeezes = _LATER_SQUEEZES
-        if not isinstance(origin, Minimum):
-            origin, squeezes = (yield from _best_start(problem, origin, rng)), _NEW_SQUEEZES
+        """Hop among the minima of the overlap energy. A member then has its finest detail settled."""
+        is_new = not isinstance(origin, Minimum)
+        best = origin if isinstance(origin, Minimum) else (yield from _best_start(problem, origin, rng))
+        squeezes = (_NEW_SQUEEZES if is_new else _LATER_SQUEEZES) if problem.is_equal else _UNEQUAL_SQUEEZES
         squeeze = math.exp(rng.uniform(*np.log(squeezes)))
-        diameter = spacing(origin.point.ravel())
-        discs = problem.soften(diameter + squeeze)
-        current = origin.point.copy()
-        energy, n_evaluations = relax(discs, current.ravel(), 3e-3 * squeeze, 1000)
-        yield Minimum(math.inf, current, n_evaluations)
-        lowest, seen = energy, set()
-        for _ in range(self.n_hops):
-            point = MOVES[rng.integers(len(MOVES))](problem.region, current, rng)
-            reached, n_evaluations = relax(discs, point.ravel(), 3e-2 * squeeze, 300)
-            if reached < 1.5 * energy:
-                reached, n_more = relax(discs, point.ravel(), 3e-3 * squeeze, 1000)
-                n_evaluations += n_more
-            minimum = Minimum(math.inf, point, n_evaluations)
-            level = round(2000 * math.log(reached + 1e-30))
+        for reached in islice(_squeezed(problem, best, squeeze, rng), self.n_hops):
+            best = reached if reached.value < best.value else best
+            yield reached
+        if not is_new:
+            yield from _refine(problem, best, problem.n // (2 if is_leader else 12), rng)
+
+
+def _squeezed(
+    problem: PackingProblem, origin: Minimum, squeeze: float, rng: np.random.Generator
+) -> Iterator[Minimum]:
+    """Hops among discs that are `squeeze` too large, and swell again once the walk has made room for them.
+
+    Only those that promise a larger radius are polished. The others are reported with an infinite value.
+    """
+    walk, diameter = hops if problem.is_equal else exchanges, problem.diameter_at(origin.point)
+    while True:
+        discs, lowest, seen = problem.soften(max(diameter, 0.0) + squeeze), math.inf, set()
+        for hop in walk(problem.space, discs, origin.point.copy(), 3e-3 * squeeze, rng):
+            minimum = Minimum(math.inf, hop.point, hop.n_evaluations)
+            level, lowest = round(2000 * math.log(hop.value + 1e-30)), min(lowest, hop.value)
             promise = discs.diameter - discs.squeeze[0]
-            if level not in seen and reached < 1.1 * lowest and promise > diameter - 0.02 * squeeze:
+            if level not in seen and hop.value <= 1.1 * lowest and promise > diameter - 0.02 * squeeze:
                 seen.add(level)
-                minimum = problem.harden(discs, point, n_evaluations)
-                diameter = max(diameter, spacing(minimum.point.ravel()))
+                minimum = problem.harden(discs, hop.point, hop.n_evaluations, to_beat=diameter)
+                if minimum.value < origin.value:
+                    origin, diameter = minimum, problem.diameter_at(minimum.point)
             yield minimum
-            if reached < energy * (1 + _THRESHOLD * rng.exponential()):
-                current, energy, lowest = point, reached, min(lowest, reached)
+            if diameter > discs.diameter - squeeze / 2:
+                break
+
+
+def _refine(
+    problem: PackingProblem, best: Minimum, patience: int, rng: np.random.Generator
+) -> Iterator[Minimum]:
+    """Soft discs cannot tell apart optima that differ in a few contacts, so these are nearly hard."""
+    n_failures = 0
+    while n_failures < min(patience, _MOST_REFINEMENTS):
+        discs = problem.soften(problem.diameter_at(best.point) + _FINE_SQUEEZE)
+        point = tremble(problem.space, best.point, rng)
+        n_evaluations = relax(discs, point.ravel(), 1e-6, 300)[1]
+        yield (reached := problem.polished(point, max(discs.squeeze[0] / 4, 1e-5), n_evaluations))
+        n_failures += 1
+        if reached.value < best.value - problem.resolution:
+            best, n_failures = reached, 0
+
+
+def hops(
+    space: Space,
+    discs: SoftDiscs,
+    point: Floats,
+    tolerance: float,
+    rng: np.random.Generator,
+    moves: Sequence[Move] = FOR_GROWING,
+) -> Iterator[Minimum]:
+    """The point, relaxed in place, then each hop of a walk that goes on from any that is not much worse."""
+    current = Minimum(math.inf, point)
+    while True:
+        bar = current.value * (1 + _THRESHOLD * rng.exponential())
+        energy, n_evaluations = relax_below(discs, point.ravel(), bar, tolerance, 1000)
+        yield (hop := Minimum(energy, point, n_evaluations))
+        current = hop if energy < bar else current
+        point = moves[int(rng.random() * len(moves))](space, current.point, rng)
 
 
 def _best_start(
@@ -141,7 +185,7 @@ def _best_start(
     discs = problem.soften(problem.tight_diameter)
     lowest, polished = math.inf, []
     for _ in range(_N_STARTS):
-        point = start(problem.region, problem.n, rng)
+        point = start(problem.space, problem.n, rng)
         energy, n_evaluations = relax(discs, point.ravel(), 1e-4, 1000)
         if energy < 0.999 * lowest:
             lowest = energy
