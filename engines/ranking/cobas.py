@@ -202,7 +202,7 @@ class COBAS(Ranker):
         self.score_intervals_ = np.full((len(scores), 2), np.nan)
         if self.knock_out and scores.any():
             chance, errors = score_errors(
-                training, self.held_out_, now.part_scores, owners, n_exchanges(self.n_pairs)
+                training, self.held_out_, now.part_scores, owners, n_exchanges(self.n_pairs, len(training.y))
             )
             self.score_intervals_ = np.clip(
                 scores[:, None] + np.outer(errors, [-1.96, 1.96]), 0, max(1, scores.max())

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
 
 from interplay.engines.core.arrays import Floats, Ints
@@ -36,12 +35,13 @@ class Dependence:
     """In the user's table."""
     groups: Ints | None = None
     times: Floats | None = None
+    series: Ints | None = None
+    """Where several rows share each time, the series of each: its shop, say. Else a group is a series."""
     notes: tuple[str, ...] = ()
 
     def __getitem__(self, rows: Ints) -> Self:
-        groups = None if self.groups is None else self.groups[rows]
-        times = None if self.times is None else self.times[rows]
-        return replace(self, positions=self.positions[rows], groups=groups, times=times)
+        arrays = {name: values[rows] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+        return replace(self, **cast(dict[str, Any], arrays))
 
     @property
     def is_independent(self) -> bool:
@@ -58,12 +58,16 @@ class Dependence:
     @property
     def sequence(self) -> Ints:
         """The rows group by group, and in time order within each."""
-        return np.lexsort([key for key in (self.positions, self.times, self.groups) if key is not None])
+        return np.lexsort(
+            [key for key in (self.positions, self.times, self.series, self.groups) if key is not None]
+        )
 
     def neighbours(self) -> tuple[Ints, Ints]:
-        """The rows that follow another of their group, and those others."""
+        """The rows that follow another of their series, and those others."""
         later, earlier = (order := self.sequence)[1:], order[:-1]
-        follows = slice(None) if self.groups is None else self.groups[later] == self.groups[earlier]
+        follows = np.ones(len(later), bool)
+        for codes in (self.groups, self.series):
+            follows &= codes is None or codes[later] == codes[earlier]
         return later[follows], earlier[follows]
 
     def folds(self) -> Iterator[tuple[Ints, Ints]]:
@@ -121,7 +125,7 @@ def find_dependence(sample: ScaledRows, stated: Dependence, guess: bool) -> Depe
 
     def with_(note: str, **facts: Any) -> Dependence:
         further = replace(found, notes=(*found.notes, note), **facts)
-        return further if any(further.folds()) else found
+        return further if N_FOLDS * sum(len(held) for _, held in further.folds()) >= len(y) else found
 
     dates = [reader.columns.index(reader.date)] if reader.date else []
     points = _continuous(
@@ -137,7 +141,19 @@ def find_dependence(sample: ScaledRows, stated: Dependence, guess: bool) -> Depe
     rows = rows if found.groups is None else rows[~pd.Index(found.groups[rows]).duplicated()]
     if found.times is None and _is_serial(points[rows], y[rows]):
         found = with_("The rows form a series, so later rows were held out.", times=found.positions * 1.0)
-    return found
+    return found if found.times is None else replace(found, series=_series(sample.X, found.times))
+
+
+def _series(X: Cube, times: Floats) -> Ints | None:
+    """If times repeat, the codes of a column of few values that tells all rows of one time apart."""
+    moments, distinct = pd.factorize(times)
+    if isinstance(X, SparseCube) or 2 * len(distinct) > len(times):
+        return None
+    for column in X.T[: 10 * _MAX_COLUMNS]:
+        codes, names = pd.factorize(column)
+        if len(names) <= 2 * np.bincount(moments).max() and pd.Index(codes * len(times) + moments).is_unique:
+            return codes
+    return None
 
 
 def _continuous(X: Cube, measured: Ints) -> Floats:
@@ -170,12 +186,15 @@ def _radius_of_copies(points: Floats) -> float:
     most = min(_MOST_COPIES, len(points) // _FEWEST_GROUPS)
     if points.shape[1] < 2 or not most:
         return 0.0
-    distances = np.partition(euclidean_distances(points[:_N_PROBES], points), most + 1)[:, : most + 2]
-    distances, k = np.sort(distances)[:, 1:] + 1e-6, np.arange(1, most + 1)
+    squares, probes = (points**2).sum(axis=1), points[:_N_PROBES]
+    squares = np.partition(squares - 2 * probes @ points.T + squares[:_N_PROBES, None], most + 1)
+    # Column k holds the probes' distances to their k-th neighbours, in ascending order.
+    distances = np.sort(np.sqrt(np.abs(np.sort(squares[:, : most + 2])[:, 1:])), axis=0) + 1e-6
+    k = np.arange(1, most + 1)
     # Even among random points on a line, a neighbour is only about so much further than the one before.
     by_chance = (k + 2 / 3) / (k - 1 / 3)
     for share, margin in ((0.5, 1.3), (0.15, 3.0)):
-        usual = np.quantile(distances, share, axis=0)
+        usual = distances[int(share * len(probes))]
         if (jumps := usual[1:] / usual[:-1] / by_chance).max() > margin:
             near, far = usual[jumps.argmax() :][:2]
             return float(np.sqrt(max(near, far / 4) * far))

@@ -18,12 +18,18 @@ def shuffled_dated_walks(rng):
     return walks(rng).assign(day=pd.date_range("2020", periods=200)).sample(frac=1, random_state=rng)
 
 
+def walks_of_four_shops(rng):
+    days, shops = pd.date_range("2020", periods=50).repeat(4), list("wxyz") * 50
+    steps = pd.DataFrame(rng.normal(size=(200, 6)), columns=list("abcdey"))
+    return steps.groupby(shops).cumsum().assign(day=days, shop=shops)
+
+
 def replicates(rng):
     cells = rng.normal(size=(40, 6)).repeat(5, axis=0) + 0.05 * rng.normal(size=(200, 6))
     return pd.DataFrame(rng.permutation(cells), columns=list("abcdey"))
 
 
-@pytest.mark.parametrize("make", [walks, shuffled_dated_walks, replicates])
+@pytest.mark.parametrize("make", [walks, shuffled_dated_walks, walks_of_four_shops, replicates])
 def test_shared_noise_is_no_signal_but_a_cause_in_it_is_found(make):
     for seed in range(3):
         X = make(np.random.default_rng(seed))

@@ -107,7 +107,7 @@ def _splits(dependence: Dependence, n_splits: int, seed: int) -> Iterator[tuple[
         splitter = GroupShuffleSplit(n_splits, test_size=_TEST_SHARE, random_state=seed)
         yield from splitter.split(rows, groups=dependence.groups)
     elif (times := dependence.times) is not None:
-        order, size = dependence.sequence, max(1, int(_TEST_SHARE * len(rows)) // n_splits)
+        order, size = np.argsort(times, kind="stable"), max(1, int(_TEST_SHARE * len(rows)) // n_splits)
         for first in range(len(rows) - n_splits * size, len(rows), size):
             earlier = order[times[order] < times[order[first]]]
             yield earlier if len(earlier) >= MIN_ROWS else order[:first], order[first : first + size]
@@ -171,7 +171,7 @@ def iter_mse_curves(
         score, known = subset_scorer(judge, table, y, train, test), dependence[train]
         for name, ranker in rankers.items():
             ranker, data = clone(ranker), (table.iloc[train], labels[train])
-            data += (known.groups, known.times) if isinstance(ranker, Ranker) else ()
+            data += (known.groups, known.times) if isinstance(ranker, Ranker) and any(known.folds()) else ()
             if hasattr(ranker, "iter_fit"):
                 yield from (now for _ in ranker.iter_fit(*data))
             else:

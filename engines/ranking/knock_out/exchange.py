@@ -28,6 +28,8 @@ class Exchange:
 
     def effect(self, slot: int) -> float:
         """The standard deviation of what one candidate adds to F, with half of each of its interactions."""
+        if not np.delete(self._spare, slot, axis=1).any():
+            return self.unit
         alone, others = self._points[self._p], self._exchanged()
         alone[:, slot], others[:, slot] = others[:, slot].copy(), alone[:, slot].copy()
         first, last = (

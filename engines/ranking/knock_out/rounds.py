@@ -62,9 +62,9 @@ def _independent(remainder: Remainder, columns: Ints) -> Ints:
     return columns[kept]
 
 
-def n_exchanges(n_pairs: int) -> int:
+def n_exchanges(n_pairs: int, n_rows: int) -> int:
     """How many pairs of rows a round's effects are measured on."""
-    return int(np.clip(4 * n_pairs, 500, 20_000))
+    return int(np.clip(max(n_pairs, min(4 * n_pairs, 4 * n_rows)), 500, 20_000))
 
 
 _LineUp = tuple[Surrogate, Ints, bool]
@@ -139,7 +139,7 @@ class KnockOutRounds(Rounds):
         points, n_pairs, rng = self.X[:, surrogate.columns], self.n_pairs, self.rng
         spare = np.zeros(points.shape)
         spare[:, surrogate.columns.searchsorted(candidates)] = remainder.of_columns(candidates)
-        p, q = two_rows(len(points), n_exchanges(n_pairs), rng)
+        p, q = two_rows(len(points), n_exchanges(n_pairs, len(points)), rng)
         exchange = Exchange(surrogate, points, spare, p, q, remainder)
         output, unit = int(exchange.gaps.sum(axis=0).argmax()), exchange.unit
         gaps, targets = exchange.gaps[:, output], exchange.after.reshape(len(p), -1)[:, output]
