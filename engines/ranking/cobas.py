@@ -155,9 +155,8 @@ class COBAS(Ranker):
         surrogate = final(training)
         yield (now := replace(now, step="train", progress=0.25))
         policy = KnockOutRounds if self.knock_out else Rounds
-        now = yield from algorithm3(
-            policy(surrogate, training.X, training.y, self.n_pairs, rng), invert_all, now
-        )
+        rounds = policy(surrogate, training.X, training.y, self.n_pairs, rng)
+        now = yield from algorithm3(rounds, invert_all, now)
 
         self._keep_model(X, sample, training, surrogate, now)
         self._keep_ranking(sample, training, now)
@@ -168,19 +167,12 @@ class COBAS(Ranker):
         self, X: Any, sample: ScaledRows, training: TrainingSet, surrogate: Surrogate, now: RankingSnapshot
     ) -> None:
         assert now.held_out is not None
-        self.held_out_, self.held_out_r2_, self.has_signal_ = (
-            now.held_out,
-            now.held_out.r2,
-            now.held_out.has_signal,
-        )
-        self.held_out_auc_ = None if sample.classes is None else now.held_out.auc
+        self.held_out_ = fit = now.held_out
+        self.held_out_r2_, self.has_signal_ = fit.r2, fit.has_signal
+        self.held_out_auc_ = None if sample.classes is None else fit.auc
         self.notes_ = list(training.dependence.notes)
-        axes, offset, unit, rows = (
-            training.axes,
-            training.offset,
-            training.unit,
-            training.dependence.positions,
-        )
+        axes, offset, unit = training.axes, training.offset, training.unit
+        rows = training.dependence.positions
         if isinstance(surrogate, RegressorSurrogate):
             self.surrogate_ = surrogate.regressor
         else:
@@ -201,12 +193,10 @@ class COBAS(Ranker):
         owners, scores, threshold = sample.reader.owners, now.scores, None
         self.score_intervals_ = np.full((len(scores), 2), np.nan)
         if self.knock_out and scores.any():
-            chance, errors = score_errors(
-                training, self.held_out_, now.part_scores, owners, n_exchanges(self.n_pairs, len(training.y))
-            )
-            self.score_intervals_ = np.clip(
-                scores[:, None] + np.outer(errors, [-1.96, 1.96]), 0, max(1, scores.max())
-            )
+            n_draws = n_exchanges(self.n_pairs, len(training.y))
+            chance, errors = score_errors(training, self.held_out_, now.part_scores, owners, n_draws)
+            limits = scores[:, None] + np.outer(errors, [-1.96, 1.96])
+            self.score_intervals_ = limits.clip(0, max(1, scores.max()))
             # What the luckiest irrelevant feature could reach. Without length scales, each has some effect.
             least = (0.02 if self.surrogate == "gp" else 0.05) * scores.max()
             threshold = np.maximum(chance * np.sqrt(8 + 2 * np.log(len(scores))), least)

@@ -62,9 +62,8 @@ def _for_encoder(column: pd.Series) -> pd.Series:
         distinct = column.dropna().astype(object).unique()
     except TypeError as error:
         raise TypeError(f"Each cell of the argument must be a string or a number: {error}.") from error
-    if 2 * len(distinct) <= len(column) and all(
-        isinstance(cell, str) and cell.isdecimal() for cell in distinct
-    ):
+    are_digits = all(isinstance(cell, str) and cell.isdecimal() for cell in distinct)
+    if are_digits and 2 * len(distinct) <= len(column):
         return column.astype("category")
     return (column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column).infer_objects()
 
@@ -99,16 +98,14 @@ class PartReader:
         if lost := [name for name in encoder.left_out_ if table[name].nunique() > 1]:
             why = " ".join(note for note in encoder.notes_ if note.startswith("Left out"))
             warnings.warn(f"{quoted(lost)} could not be read, and will rank last. {why}", stacklevel=2)
-        firsts, parts = {}, _parts(encoder, values)
-        others: dict[str, int] = {}
-        for name, own in parts.items():
-            firsts[name], *rest = own
-            if not (own.get(f"{name}: missing", np.zeros(1)).sum() >= _TELLING_GAPS):
-                rest = [part for part in rest if part != f"{name}: missing"]
-            others |= dict.fromkeys(rest if extras else (), columns.index(name))
-        names = [*(firsts.get(name, name) for name in columns), *others]
-        owners = np.array([*range(len(columns)), *others.values()])
-        reader = cls(columns, names, owners, encoder, leading_date(values.items()))
+        parts = _parts(encoder, values)
+        names, owners = [next(iter(parts.get(name, [name]))) for name in columns], list(range(len(columns)))
+        for owner, name in enumerate(columns if extras else ()):
+            for part, cells in list(parts.get(name, {}).items())[1:]:
+                if part != f"{name}: missing" or cells.sum() >= _TELLING_GAPS:
+                    names.append(part)
+                    owners.append(owner)
+        reader = cls(columns, names, np.array(owners), encoder, leading_date(values.items()))
         return reader, reader._pick(parts, range(len(names)), len(table))
 
     def read(self, X: Any, which: Ints) -> list[Any]:

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from interplay.engines.core.errors import InputError
+from interplay.engines.data import prepare_table
 from interplay.engines.ranking import COBAS, Pearson, mse_curves
 
 pytestmark = pytest.mark.filterwarnings("ignore::interplay.engines.ranking.NoSignalWarning")
@@ -39,6 +41,16 @@ def test_shared_noise_is_no_signal_but_a_cause_in_it_is_found(make):
         assert not model.to_frame()["selected"].any()
     frame = model.fit(X, noise + 2 * X["c"]).to_frame()
     assert frame["feature"][frame["selected"]].tolist() == ["c"]
+
+
+@pytest.mark.parametrize("memory", [0.6, 0.9, 1])
+def test_the_memory_of_a_series_is_signal_for_its_lags(memory):
+    rng = np.random.default_rng(0)
+    y = np.where(rng.random(400) < 0.1, np.nan, lfilter([1], [1, -memory], rng.normal(size=400)))
+    prepared = prepare_table(pd.DataFrame({"y": y}), "y", "rank", lags=4)
+    model = COBAS(n_pairs=20).fit(prepared.features, prepared.target, order=prepared.order)
+    assert model.has_signal_
+    assert model.ranking_[0] == 1
 
 
 def test_sorted_tables_and_grids_are_not_taken_for_series():

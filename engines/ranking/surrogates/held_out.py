@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 from scipy.stats import rankdata
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 from interplay.engines.core.arrays import Floats
@@ -107,10 +108,14 @@ def iter_held_out(
         points = X[:, surrogate.columns]
         # Inversions stay within the data's box, so the test does too: one wild guess beyond would decide it.
         box = points[rows].min(axis=0), points[rows].max(axis=0)
-        predicted = training.offset + training.unit * surrogate.predict(points[held].clip(*box))
-        both, memory = np.stack([sample.y[held], predicted]), max(memory, training.memory)
-        level = 0 if dependence.is_independent else training.offset
-        folds.append(_Fold(both, both.clip(*training.limits) - level, dependence[held]))
+        inside = points[held].clip(*box)
+        both = np.stack([sample.y[held], training.offset + training.unit * surrogate.predict(inside)])
+        tamed = both.clip(*training.limits) - (0 if dependence.is_independent else training.offset)
+        if dependence.times is not None:  # a series may leave the box for good, so F is continued in a line
+            line = Ridge(1e-3).fit(points[rows], surrogate.predict(points[rows]))
+            tamed[1] += training.unit * (points[held] - inside) @ line.coef_.T
+        memory = max(memory, training.memory)
+        folds.append(_Fold(both, tamed, dependence[held]))
         judged = np.hstack([fold.changes(memory) for fold in folds])
         plain = np.hstack([fold.plain for fold in folds])
         # Groups that are each predicted from all the others agree by chance twice as much as new ones would.

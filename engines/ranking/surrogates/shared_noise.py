@@ -6,6 +6,8 @@ Left in, it lets any column that also drifts, or that tells the groups apart, pa
 import numpy as np
 import pandas as pd
 from numpy.polynomial.legendre import legvander
+from scipy.stats import rankdata
+from sklearn.feature_selection import r_regression
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.ranking.columns import Cube
@@ -40,6 +42,13 @@ def _select_terms(terms: Floats, values: Floats) -> tuple[float, list[int]]:
     return len(values) * np.log(squares) + price * len(taken), taken
 
 
+def _holds_lag(points: Floats, previous: Floats) -> bool:
+    """Whether a column follows every turn of the previous target. Its memory is then signal, not noise."""
+    turns = rankdata(np.diff(np.column_stack([points, previous]), 2, axis=0), axis=0)
+    correlations = r_regression(turns[:, :-1], turns[:, -1]) * np.sign(r_regression(points, previous))
+    return bool(correlations.max() > np.clip(5 / np.sqrt(len(turns)), 0.35, 0.9))
+
+
 def without_drift(X: Cube, y: Floats, later: Ints, earlier: Ints) -> tuple[Floats, float]:
     """The target less what each row's noise remembers of the row before, and that share ρ.
 
@@ -53,6 +62,8 @@ def without_drift(X: Cube, y: Floats, later: Ints, earlier: Ints) -> tuple[Float
     columns = screen(X, y)
     if len(columns) < X.shape[1] and isinstance(X, np.ndarray):
         columns = np.union1d(columns, screen((X[later] - X[earlier] + 1) / 2, y[later] - y[earlier]))
+    if _holds_lag(X[:, columns][later], y[earlier]):
+        return y, 0.0
     terms = legvander(2 * X[:, columns] - 1, DEGREE)[..., 1:].reshape(len(y), -1)
 
     def changes(values: Floats, memory: float) -> Floats:
