@@ -107,9 +107,9 @@ class Chart(pn.viewable.Viewer):
         return max(0.0, self._turn - now)
 
     def draw(self) -> None:
-        began, self.is_stale, self._turn = time.thread_time(), False, None
+        began, self.is_stale, self._turn = time.monotonic(), False, None
         self._pipe.send(self._arguments)
-        self._cost = time.thread_time() - began
+        self._cost = time.monotonic() - began  # by the clock, so that a busy server draws fewer
         if self._pane.object is None:
             self._pane.object = hv.DynamicMap(self._chart, streams=[self._pipe], cache_size=1)
         self._layout.styles = {}
