@@ -90,6 +90,38 @@ def _add_file(parser: argparse.ArgumentParser) -> Any:
     return group
 
 
+def _gupta_pair(text: str) -> tuple[str, list[float]]:
+    name, _, values = text.partition("=")
+    try:
+        return name, list(map(float, values.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"Fe=A,xi,p,q,r0 or Fe-Ni=... is needed, not {text!r}") from None
+
+
+def _add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "n", metavar="CLUSTER", help="38 or Cu19Au19; or a range to scan: 10..20, Au10..Au20 or Cu13..Au13"
+    )
+    group = parser.add_argument_group("potential (default: Gupta for metals, and else Lennard-Jones)")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--lennard-jones", action="store_true", help="whatever the elements")
+    add("--morse", dest="rho", type=float, help="with this range")
+    add("--sutton-chen", nargs=3, type=float, metavar=("n", "m", "c"), help="such as 12 6 144.41")
+    add(
+        "--gupta",
+        dest="parameters",
+        action="append",
+        type=_gupta_pair,
+        metavar="Fe=A,xi,p,q,r0",
+        help="your own parameters for an element, or for a pair such as Fe-Ni; may be repeated",
+    )
+    parser.add_argument(
+        "--checkpoint", metavar="FILE", help="keep the minima in this .db file, and go on from it"
+    )
+    parser.add_argument("--isomers", action="store_true", help="list and write the lowest isomers too")
+    parser.add_argument("--frequencies", action="store_true", help="give the vibrational frequencies")
+
+
 def _add_search(parser: argparse.ArgumentParser, value: str) -> None:
     parser.add_argument(
         "--seconds", dest="max_seconds", type=float, metavar="S", help="time limit (default N/5, at most 10)"
@@ -224,11 +256,10 @@ def _parser() -> argparse.ArgumentParser:
     whatif.add_argument("--answers", dest="n", metavar="N", type=int, default=3, help="at most (default 3)")
     _add_output(whatif, "the changed rows", TABLE_FORMATS)
 
-    cluster = command("cluster", "Search for the lowest-energy cluster of N atoms.")
-    cluster.add_argument("n", metavar="N", type=int, help="the number of atoms")
+    cluster = command("cluster", "Search for the lowest-energy cluster of a size or a formula, or scan many.")
+    _add_cluster(cluster)
     _add_search(cluster, "energy")
-    cluster.add_argument("--morse", dest="rho", type=float, help="the Morse potential, not Lennard-Jones")
-    _add_output(cluster, "the structure", STRUCTURE_FORMATS)
+    _add_output(cluster, "the structure, or a scan's table", (*STRUCTURE_FORMATS, *TABLE_FORMATS))
 
     pack = command("pack", "Pack discs: the largest N, as many as fit, or given sizes in the least room.")
     _add_packing(pack)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from interplay.cli.console import with_progress
+from interplay.engines.core.runs import Snapshot
 from interplay.engines.data.records import Record, standing
 from interplay.engines.geometry.search.driver import SearchState
 
-State = TypeVar("State", bound=SearchState)
+State = TypeVar("State", bound=Snapshot)
 
 
 def search_options(arguments: Namespace) -> dict[str, Any]:

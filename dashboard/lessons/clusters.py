@@ -9,6 +9,19 @@ _MLSL_CSS = (
     ("optimize", "  finish CSS on the selected"),
     ("batch", "  add the results to the sample"),
 )
+_PAIR_ROUND = (
+    ("", "in each round"),
+    ("lattice", "  anneal on lattices; CSS"),
+    ("random", "  squeeze random starts; CSS"),
+    ("revisit", "  hop from the lowest isomers"),
+)
+_METAL_ROUND = (
+    ("", "in each round"),
+    ("lattice", "  fill lattices; swap atoms"),
+    ("random", "  try symmetric clusters"),
+    ("walk", "  move and swap from the best"),
+    ("revisit", "  and from the lowest so far"),
+)
 _THRESHOLD = (
     r"\tau = \dfrac{1}{\sqrt{2\pi}} \left( \sigma \Gamma(1 + \frac{d}{2}) \dfrac{\log bk}{bk} \right)^{1/d}"
 )
@@ -74,14 +87,37 @@ LESSONS = (
         "stretched bonds. Raise ρ to 14. A narrow well punishes strain, and the best cluster becomes a "
         "decahedron, with a single five-fold axis.",
         equation=r"V(r) = \left( 1 - e^{\rho (1 - r)} \right)^2 - 1",
-        algorithm=(
-            ("", "in each round"),
-            ("lattice", "  anneal on lattices; CSS"),
-            ("random", "  squeeze random starts; CSS"),
-            ("revisit", "  hop from the lowest isomers"),
-        ),
+        algorithm=_PAIR_ROUND,
         settings={"n": 55, "potential": "morse", "method": "portfolio", "budget": 600, "colour": "structure"},
         controls=["rho", "cut"],
         tabs=["Isomers"],
+    ),
+    Lesson(
+        slug="core-shell",
+        title="A core and a shell",
+        question="Which of two metals goes to the surface?",
+        watch="The search tries core–shell, mixed and segregated starts, and swaps unlike atoms. Nickel "
+        "is small and binds strongly, silver is large and makes a cheap surface: all 13 nickel atoms end "
+        "inside. Move the cut-away to see them. Then type Cu13Au42: copper and gold like each other, so "
+        "some copper stays in the shell.",
+        equation=r"E_i = \sum_j A e^{-p (r_{ij}/r_0 - 1)} - \sqrt{\sum_j \xi^2 e^{-2q (r_{ij}/r_0 - 1)}}",
+        algorithm=_METAL_ROUND,
+        settings={"formula": "Ni13Ag42", "formula_budget": 1200, "cut": 0.4},
+        controls=["formula", "cut"],
+        tabs=["Isomers"],
+    ),
+    Lesson(
+        slug="magic",
+        title="Magic numbers",
+        question="Why are some sizes of cluster far more common than their neighbours?",
+        watch="Each size is searched in turn. The second difference compares a cluster with its two "
+        "neighbours, and peaks where a shell closes: at 13, the icosahedron, and at 19, the double "
+        "icosahedron. Click a peak, and then the size after it, whose extra atom has few contacts. Type "
+        "Cu10..Cu21 to try a metal.",
+        equation=r"\Delta_2 E(N) = E(N - 1) + E(N + 1) - 2 E(N)",
+        algorithm=(("", "for each size N"), *_PAIR_ROUND[1:]),
+        settings={"formula": "10..21", "formula_budget": 1200},
+        controls=["formula"],
+        tabs=["Isomers", "Scan"],
     ),
 )

@@ -19,6 +19,8 @@ def control(store: param.Parameterized, name: str, logarithmic: bool = False) ->
         return spec | {"kind": "button"}
     if isinstance(parameter, param.Boolean):
         return spec | {"kind": "switch"}
+    if isinstance(parameter, param.String):
+        return spec | {"kind": "text"}
     if isinstance(parameter, param.Selector):
         options = [[str(option), str(label)] for label, option in parameter.get_range().items()]
         return spec | {"kind": "select", "options": options, "value": str(value)}

@@ -34,6 +34,15 @@ const CONTROL_KINDS = {
     const select = h("select", {ariaLabel: spec.label, onchange: () => set(select.value)}, ...options)
     return [[h("label", {className: "row"}, h("span", {}, spec.label), select)], (value) => (select.value = value)]
   },
+  text(spec, set) {
+    const field = h("input", {type: "text", ariaLabel: spec.label, spellcheck: false, autocapitalize: "off"})
+    let shown
+    field.onchange = () => set((shown = field.value))
+    field.onkeydown = (event) => event.stopPropagation()
+    // An update of another setting must not wipe what is being typed.
+    const show = (value) => value === shown || (field.value = shown = value)
+    return [[h("label", {className: "row"}, h("span", {}, spec.label), field)], show]
+  },
   switch(spec, set) {
     const box = h("input", {type: "checkbox", role: "switch", onchange: () => set(box.checked)})
     return [[h("label", {className: "row"}, h("span", {}, spec.label), box)], (value) => (box.checked = value)]

@@ -1,9 +1,10 @@
 """The best published energies and radii, for judging a result. No search reads them."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 _CAMBRIDGE = "the Cambridge database"
 _PACKOMANIA = "Packomania (E. Specht and contributors)"
@@ -11,6 +12,11 @@ _PACKOMANIA = "Packomania (E. Specht and contributors)"
 _SOURCES = {
     "lennard_jones": ("Cambridge Cluster Database (Wales, Doye et al.)", _CAMBRIDGE, None),
     "morse": ("Cambridge Cluster Database (Doye and Wales, 1997)", _CAMBRIDGE, 1997),
+    "metals": (
+        "Cambridge Cluster Database (Doye and Wales, 1998; Darby et al., 2002; Doye, 2003)",
+        _CAMBRIDGE,
+        None,
+    ),
     "discs_in_circle": (f"{_PACKOMANIA}, 2022", "Packomania", 2022),
     "discs_in_square": (f"{_PACKOMANIA}, 2022", "Packomania", 2022),
     "discs_in_rectangle": (_PACKOMANIA, "Packomania", None),
@@ -29,6 +35,7 @@ class Record:
     year: int | None
     is_radius: bool
     """Or else an energy, of which less is better."""
+    unit: str = "ε"
 
     def shortfall(self, value: float) -> float:
         """How much worse a result is: 0 if it equals the record, and negative if it beats it."""
@@ -47,24 +54,58 @@ def standing(value: float, record: Record | None) -> str:
         )
     if not (gap := abs(record.shortfall(value))):
         return f"equals {name}"
-    distance = f"{100 * gap / record.value:.2g}%" if record.is_radius else f"{gap:.3g} ε"
+    distance = f"{100 * gap / record.value:.2g}%" if record.is_radius else f"{gap:.3g} {record.unit}"
     return f"is {distance} {'above' if value > record.value else 'below'} {name}"
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    lines = (files("interplay.engines.data") / "tables" / f"{name}.csv").read_text().splitlines()
+    return list(csv.DictReader(lines))
 
 
 @cache
 def _table(name: str) -> dict[tuple[int, float | None], Record]:
-    lines = (files("interplay.engines.data") / "tables" / f"{name}.csv").read_text().splitlines()
     return {
         (int(row["n"]), float(row["rho"]) if "rho" in row else None): Record(
             float(row["value"]), float(row["tolerance"]), *_SOURCES[name], name.startswith("discs")
         )
-        for row in csv.DictReader(lines)
+        for row in _rows(name)
     }
 
 
 def cluster_record(n: int, rho: float | None = None) -> Record | None:
     """The lowest known energy of n atoms, in well depths: Lennard-Jones, or Morse if ρ is given."""
     return _table("lennard_jones" if rho is None else "morse").get((n, rho))
+
+
+@cache
+def _metals() -> dict[tuple[str, str], Record]:
+    return {
+        (row["potential"], row["cluster"]): Record(
+            float(row["value"]), float(row["tolerance"]), *_SOURCES["metals"], False
+        )
+        for row in _rows("metals")
+    }
+
+
+def record_of(cluster: Any) -> Record | None:
+    """For a cluster's own atoms and potential, in its own unit."""
+    n, potential = len(cluster.positions), cluster.potential
+    if not type(potential).__module__.startswith("interplay") or getattr(cluster.template, "constraints", 0):
+        return None
+    match type(potential).__name__, potential.parameters:
+        case "LennardJones" | "Morse", _:
+            record = cluster_record(n, potential.rho or None)
+        case "SuttonChen", values:
+            record = _metals().get(("SuttonChen {n} {m} {c}".format(**values), str(n)))
+        case "Gupta", own if not own:
+            record = _metals().get(("Gupta", cluster.formula))
+        case _:
+            return None
+    scale = potential.parameters.get("epsilon", 1)
+    return record and replace(
+        record, value=scale * record.value, tolerance=scale * record.tolerance, unit=cluster.unit
+    )
 
 
 def packing_record(n: int, container: str = "circle") -> Record | None:

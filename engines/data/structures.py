@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from interplay.engines.core.errors import InputError
@@ -27,6 +28,8 @@ FORMATS = {
     ".json": "json",
 }
 """By suffix: ASE's text formats that need no periodic cell. `ase.io.read` and `write` know many more."""
+PROVENANCE = ("potential", "potential_parameters", "energy_unit")
+_COMMENT_MARKS = {"proteindatabank": "REMARK   1", "gen": "#"}  # these formats have no place for `info`
 _BINARY = (".xlsx", ".parquet")
 _ELEMENT_COLUMNS = ("element", "symbol", "species", "type", "atomic number", "atomic_number")
 _AS_TYPESET = str.maketrans("\N{NO-BREAK SPACE}\N{MINUS SIGN}", " -")
@@ -47,13 +50,17 @@ def atoms_of_formula(formula: str, max_atoms: int) -> "Atoms":
     return Atoms(list(parsed))
 
 
-def make_atoms(positions: "Floats", symbols: str | Sequence[str], energy: float) -> "Atoms":
-    """ASE's `Atoms`, of one element or of one for each atom, that knows its energy."""
+def make_atoms(
+    positions: "Floats", symbols: str | Sequence[str], energy: float, template: "Atoms | None" = None
+) -> "Atoms":
+    """ASE's `Atoms`, of one element or of one for each atom, that knows its energy. All else is copied."""
     from ase import Atoms
     from ase.calculators.singlepoint import SinglePointCalculator
 
+    atoms = Atoms(positions=positions) if template is None else template.copy()
+    atoms.positions = positions
     try:
-        atoms = Atoms([symbols] * len(positions) if isinstance(symbols, str) else symbols, positions)
+        atoms.symbols = [symbols] * len(positions) if isinstance(symbols, str) else symbols
     except KeyError as error:
         raise InputError(f"{error} is not the symbol of an element.") from error
     atoms.calc = SinglePointCalculator(atoms, energy=energy)
@@ -98,6 +105,8 @@ def parse_structure(data: bytes, name: str) -> "Atoms":
         atoms.numbers,
         atoms.positions,
         tags=atoms.arrays.get("tags"),
+        magmoms=atoms.arrays.get("initial_magmoms"),
+        charges=atoms.arrays.get("initial_charges"),
         constraint=atoms.constraints,
         info={"notes": notes} if notes else None,
     )
@@ -174,11 +183,22 @@ def _unwrap(atoms: "Atoms") -> bool:
 
 
 def structure_bytes(atoms: Any, name: PathLike) -> bytes:
-    """`Atoms`, or for XYZ and PDB a list of them, in the format that the name's suffix stands for."""
+    """`Atoms` or a list of them, in the format that the name's suffix stands for, with their provenance."""
     from ase.io import write
 
-    text = io.StringIO()
-    write(text, atoms, format=FORMATS[require_suffix(name, FORMATS)])
+    text, file_format = io.StringIO(), FORMATS[require_suffix(name, FORMATS)]
+    frames = atoms if isinstance(atoms, list | tuple) else [atoms]
+    facts = [{key: frame.info[key] for key in PROVENANCE if key in frame.info} for frame in frames]
+    if file_format == "json":
+        from ase.db import connect
+
+        with TemporaryDirectory() as folder:  # ASE adds rows to a named file only
+            for frame, own in zip(frames, facts, strict=True):
+                connect(Path(folder, "atoms.json")).write(frame, **own)
+            return Path(folder, "atoms.json").read_bytes()
+    write(text, frames, format=file_format)
+    if mark := _COMMENT_MARKS.get(file_format):
+        text.writelines(f"{mark} {key}: {value}\n" for key, value in facts[0].items())
     return text.getvalue().encode()
 
 

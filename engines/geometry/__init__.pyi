@@ -7,11 +7,16 @@ from .clusters.css import CSS as CSS
 from .clusters.css import MLSLCSS as MLSLCSS
 from .clusters.css import MultiCSS as MultiCSS
 from .clusters.fingerprint import FEATURE_NAMES as FEATURE_NAMES
+from .clusters.metals import Gupta as Gupta
+from .clusters.metals import SuttonChen as SuttonChen
 from .clusters.portfolio import Portfolio as Portfolio
 from .clusters.potentials import LennardJones as LennardJones
 from .clusters.potentials import Morse as Morse
 from .clusters.results import Cluster as Cluster
 from .clusters.results import ClusterResult as ClusterResult
+from .clusters.scan import Scan as Scan
+from .clusters.scan import iter_scan_clusters as iter_scan_clusters
+from .clusters.scan import scan_clusters as scan_clusters
 from .functions.api import iter_minimize_in_box as iter_minimize_in_box
 from .functions.api import minimize_in_box as minimize_in_box
 from .packing.api import analyze_packing as analyze_packing

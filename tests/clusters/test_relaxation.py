@@ -155,7 +155,6 @@ def test_any_array_is_taken():
         (lambda: relax(np.eye(3), tolerance=0), "tolerance"),
         (lambda: relax(Atoms("Ar3", np.eye(3), cell=[5, 5, 5], pbc=True)), "periodic"),
         (lambda: relax(Atoms("Cu3", 20 * np.eye(3)), EMT()), "no force"),
-        (lambda: find_cluster(3, start=Atoms("Ar3", np.eye(3), constraint=FixAtoms([0]))), "FixAtoms"),
         (lambda: Morse(rho=0), "rho"),
         (lambda: Morse(rho=-3), "rho"),
         (lambda: LennardJones(r0=np.nan), "r0"),

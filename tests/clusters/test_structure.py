@@ -13,8 +13,8 @@ from interplay.engines.geometry.clusters.lattices import close_packed, nearest_f
 
 
 def first_shell(sites):
-    centre = nearest_first(sites, np.zeros(3))[0]
-    return nearest_first(sites, centre)[1:13] - centre
+    centre = nearest_first(sites)[0]
+    return nearest_first(sites - centre)[1:13]
 
 
 @pytest.mark.parametrize(

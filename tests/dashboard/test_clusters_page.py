@@ -1,15 +1,16 @@
 import io
 
 import numpy as np
+import panel as pn
 import pytest
 from ase.cluster import Icosahedron
 from ase.constraints import FixAtoms
 from ase.io import read
+from bokeh.events import Tap
 from playwright.sync_api import expect
 
 from interplay.dashboard.pages.clusters import ClusterApp
 from interplay.dashboard.pages.clusters.charts import map_chart, structure_chart, trace_chart
-from interplay.engines.core.errors import InputError
 from interplay.engines.data.records import cluster_record
 from interplay.engines.data.structures import structure_bytes
 from interplay.engines.geometry import MLSLCSS, find_cluster
@@ -97,11 +98,55 @@ def test_the_page_says_that_a_file_has_more_frames_until_the_file_is_gone():
     assert "gold.xyz" not in app.make_view().paint(last_scene(app)).caption
 
 
-def test_a_search_from_fixed_atoms_is_refused():
+def test_a_search_leaves_fixed_atoms_where_they_are():
     atoms = Icosahedron("Ar", 2)
-    atoms.set_constraint(FixAtoms([0]))
-    with pytest.raises(InputError, match=r"constraint|[Ff]ix"):
-        _ = ClusterApp(structure=atoms, method="css", improve=True).result
+    atoms.set_constraint(FixAtoms([1, 2]))
+    result = ClusterApp(structure=atoms, method="css", improve=True).result
+    np.testing.assert_array_equal(result.positions[1:3], atoms.positions[1:3])
+
+
+def test_lesson_core_shell():
+    def buried(cluster, element):
+        return cluster.core[np.array(cluster.symbols) == element].sum()
+
+    app = in_lesson("core-shell")
+    assert buried(app.result.cluster, "Ni") == 13
+    assert [key.label for key in app.make_view().paint(last_scene(app)).legend] == ["Ag", "Ni"]
+    app.formula = "Cu13Au42"
+    assert buried(app.result.cluster, "Cu") < 13
+
+
+def test_lesson_magic():
+    app = in_lesson("magic")
+    peaks = app.result.to_frame().nlargest(2, "second difference")
+    assert peaks[["atoms", "point group"]].to_numpy().tolist() == [[13, "Ih"], [19, "D5h"]]
+
+
+def test_a_pick_lasts_until_the_run_moves_on():
+    app = ClusterApp(n=20, n_batches=1)
+    scene = last_scene(app)
+    app.pick(scene.isomers[2])
+    assert app.cluster_in(scene) is scene.isomers[2]
+    app.player.step()
+    app.publish(first := app.player.advance())
+    assert (app.cluster_in(first), app.cluster_in(scene)) == (first.isomers[0], scene.isomers[0])
+
+
+def test_every_seed_answers_a_click_and_says_where_it_ends():
+    app = ClusterApp(n=30, n_batches=2)
+    scene, view, opened = last_scene(app), app.make_view(), set()
+    view.paint(scene)
+    view.panels[1]["Map"].draw()
+    pn.Row(view.panels[1]["Map"]).get_root()
+    for x, y in scene.sample.plane:
+        view._on_map(Tap(None, x=x, y=y))
+        seed = next(
+            i for i, each in enumerate(scene.sample.points) if each is app.cluster_in(scene).positions
+        )
+        assert scene.sample.plane[seed] == pytest.approx((x, y), abs=0.02)
+        assert f"{-scene.sample.values[seed, OPTIMIZED]:.6f}" in view.paint(scene).caption
+        opened.add(seed)
+    assert len(opened) > 20
 
 
 def test_charts_are_plain_functions():
@@ -130,6 +175,13 @@ def test_the_sliders_change_the_search_and_the_map_shows_a_seed(visitor):
     expect(visitor.verdict).to_contain_text("This isomer")
     downloaded = read(io.StringIO(visitor.download("This structure (XYZ)").decode()), format="extxyz")
     assert f"{-downloaded.get_potential_energy():.6f}" == visitor.figures()["Energy"][1:]
+    page.get_by_role("textbox", name="Formula").fill("Cu4..Au4")
+    page.keyboard.press("Enter")
+    visitor.type("Relaxations", 50).wait_for()
+    box = card.bounding_box()
+    page.mouse.click(box["x"] + 0.92 * box["width"], box["y"] + 0.6 * box["height"])
+    expect(visitor.verdict).to_contain_text("The best Au4 found")
+    assert visitor.figures()["Point group"] == "Td"
 
 
 WORST_SEED_ON_SCREEN = """() => {
@@ -149,7 +201,7 @@ def test_an_upload_turns_cuts_away_and_shows_an_atoms_neighbours(visitor):
     upload("broken.xyz", b"2\n\nAr 0 0 0\nAr 0 0 0\n")
     expect(visitor.alert).to_contain_text("coincide")
     upload("gold.xyz", structure_bytes(Icosahedron("Au", 2), "gold.xyz"))
-    expect(visitor.verdict).to_contain_text("Your structure equals")
+    expect(visitor.verdict).to_contain_text("Your structure")
     page.locator(".atoms canvas").wait_for()
     whole = visitor.wait_for().picture()
     cut = visitor.slide("Cut-away", 0.45).wait_for().picture()

@@ -1,6 +1,7 @@
 """The charts of a cluster and of a search."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import holoviews as hv
 import numpy as np
@@ -9,22 +10,22 @@ from numpy.typing import ArrayLike
 from interplay.dashboard.components.chart import overlay
 from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE
 from interplay.dashboard.pages.clusters.molecule import Molecule
-from interplay.engines.data.records import Record, cluster_record
-from interplay.engines.geometry import Cluster, ClusterResult
-from interplay.engines.geometry.clusters.calculator import CalculatorProblem
-from interplay.engines.geometry.clusters.potentials import PairPotential
+from interplay.engines.core.arrays import Floats
+from interplay.engines.data.records import record_of
+from interplay.engines.geometry import Cluster, ClusterResult, Scan
 from interplay.engines.geometry.search.selection import Sample
 
 _MOST_DOTS = 600
 _SEED = {"size": 7, "line_width": 1.6, "alpha": 0.9, "hover_tooltips": "energy @energy{0.000}"}
 
 
-def record_of(n: int, potential: PairPotential) -> Record | None:
-    return cluster_record(n, potential.rho or None)
+def _blank(note: str) -> dict[str, Any]:
+    """Without limits of its own, an empty chart keeps the axes of the last."""
+    return {"title": note, "xlim": (0, 1), "ylim": (0, 1)}
 
 
-def structure_chart(cluster: Cluster | ClusterResult, colour: str = "contacts", cut: float = 0.0) -> Molecule:
-    """In 3D, coloured by "contacts", "energy", "core" or "structure", with the share `cut` taken off."""
+def structure_chart(cluster: Cluster | ClusterResult, colour: str = "auto", cut: float = 0.0) -> Molecule:
+    """In 3D, coloured by "element", "contacts", "energy", "core" or "structure", less the share `cut`."""
     molecule = Molecule(cut=cut, sizing_mode="stretch_width", height=400, max_width=900)
     molecule.show_cluster(cluster if isinstance(cluster, Cluster) else cluster.cluster, colour)
     molecule.own_legend = [[key.label, key.colour] for key in molecule.legend]
@@ -33,12 +34,11 @@ def structure_chart(cluster: Cluster | ClusterResult, colour: str = "contacts", 
 
 def trace_chart(result: ClusterResult | None, reached: Sequence[float] = ()) -> hv.Overlay:
     """The best energy so far against the record, over the energy that each relaxation `reached`."""
-    count, best, level, options = 0, np.empty((0, 2)), [], {}
+    count, best, level, options = 0, np.empty((0, 2)), [], _blank("No search has been made.")
     if result:
-        count, problem = result.n_local_searches, result.problem
+        count, record, options = result.n_local_searches, record_of(result.cluster), {"title": ""}
         best = np.array([*result.improvements, (count, result.energy)])
-        record = None if isinstance(problem, CalculatorProblem) else record_of(problem.n, problem.model)
-        level = [(end, problem.model.epsilon * record.value) for end in (0, count)] if record else []
+        level = [(end, record.value) for end in (0, count)] if record else []
     dots = np.c_[1 + np.arange(min(count, len(reached))), reached[:count]][:: 1 + count // _MOST_DOTS]
     dots = dots[np.isfinite(dots[:, 1])]
     if len(dots):  # the highest would flatten the rest
@@ -78,11 +78,39 @@ def map_chart(sample: Sample, marked: int | None = None) -> hv.Overlay:
     return overlay(layers, "Fingerprint, first principal axis", "Second axis")
 
 
-def map_place(sample: Sample, x: float, y: float) -> int | None:
-    """The seed that lies within a finger's width of a point of the map."""
-    spans = [span or 1 for span in np.ptp(sample.plane, axis=0)]
-    distances = np.hypot(*((sample.plane - (x, y)) / spans).T)
-    return int(distances.argmin()) if distances.min() < 0.1 else None
+def scan_points(scan: Scan) -> Floats:
+    """The size, or the count of the last element; and the mixing energy, or else the second difference."""
+    if not scan.is_of_compositions:
+        return np.c_[scan.counts.sum(axis=1), scan.second_differences]
+    is_mixing = not np.isnan(scan.mixing_energies[1:]).all()
+    return np.c_[scan.counts[:, -1], scan.mixing_energies if is_mixing else scan.second_differences]
 
 
-draw = structure_chart
+def scan_chart(scan: Scan | None, marked: int | None = None) -> hv.Overlay:
+    """Magic numbers are peaks of the second difference; alloys that mix well have a low mixing energy."""
+    rows, names, x_label, y_label = np.empty((0, 2)), [], "Atoms", "Second difference"
+    options: dict[str, Any] = _blank("Give a range as the formula, such as Au10..Au20.")
+    if scan:
+        rows, names = scan_points(scan), list(map(str, scan.systems[: len(scan.results)]))
+        x_label = f"Atoms of {scan.elements[-1]}" if scan.is_of_compositions else x_label
+        y_label = f"{'Mixing energy' if np.isfinite(rows[0, 1]) else y_label}, {scan.clusters[0].unit}"
+        options = {"title": "", "padding": (0.05, 0.15)}
+    is_known = np.isfinite(rows[:, 1])
+
+    def layer(which: ArrayLike, label: str = "") -> hv.Points:
+        return hv.Points(
+            (*np.nan_to_num(rows[which]).T, np.array(names)[which]), vdims="cluster", label=label
+        )
+
+    dot = {"size": 8, "line_width": 1.6, "hover_tooltips": "@cluster"}
+    layers = [
+        layer(np.arange(len(rows)) == marked).opts(size=24, color=GREY, alpha=0.45),
+        hv.Curve(rows).opts(color=BLUE, line_width=2),
+        layer(~is_known, "lacks a neighbour").opts(color=GREY, fill_alpha=0, **dot),
+        layer(is_known, "lowest found").opts(color=BLUE, **dot),
+    ]
+    return overlay(layers, x_label, y_label, **options)
+
+
+def draw(result: Cluster | ClusterResult | Scan) -> Molecule | hv.Overlay:
+    return scan_chart(result) if isinstance(result, Scan) else structure_chart(result)

@@ -1,6 +1,7 @@
 """A cluster in 3D as balls and sticks, drawn by 3Dmol.js, and the ways to colour it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,16 @@ from bokeh.palettes import Viridis256
 from panel.custom import JSComponent
 
 from interplay.dashboard.assets import read_assets
-from interplay.dashboard.components.figures import BLUE, ORANGE, PINK, SKY
+from interplay.dashboard.components.figures import BLUE, GREEN, ORANGE, PINK, SKY
 from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live.view import Key
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry import Cluster
+from interplay.engines.geometry.clusters.coordinates import bond_length
 
 COLOURINGS = {
+    "Automatic": "auto",
+    "Element": "element",
     "Contacts": "contacts",
     "Energy of each atom": "energy",
     "Core or surface": "core",
@@ -25,6 +29,7 @@ _RAMP = Viridis256[57:]  # its darkest end is lost on a dark page
 _CONTACTS = dict(zip(("≤ 5", "6", "7", "8", "9", "10–11", "≥ 12 contacts"), _RAMP[::-33], strict=True))
 _PLACES = {"core (12 or more contacts)": ORANGE, "surface": SKY}
 _STRUCTURES = {"fcc": BLUE, "hcp": ORANGE, "five-fold": PINK, "other": "#c9d0d9"}
+_ELEMENTS, _NO_ELEMENT = (ORANGE, BLUE, GREEN, PINK, SKY, "#c9d0d9"), "no element given"
 _SMALL = {"surface", "other"}  # so that the atoms behind them show
 
 
@@ -35,7 +40,15 @@ def _by_class(classes: Sequence[str], palette: Mapping[str, str]) -> tuple[list[
 
 def _colour(cluster: Cluster, colouring: str) -> tuple[list[str], list[float], list[Key]]:
     """The colour and radius of each atom, and the legend."""
+    elements = sorted(set(cluster.symbols or ()))
+    if colouring == "auto":
+        colouring = "element" if len(elements) > 1 else "contacts"
     match colouring:
+        case "element":
+            # Chemists' own colours are greys for most metals, so each element takes the next of ours.
+            ordered = sorted(elements, key=lambda element: element != "Au") or [_NO_ELEMENT]
+            palette = dict(zip(ordered, cycle(_ELEMENTS)))
+            return _by_class(cluster.symbols or [_NO_ELEMENT] * len(cluster.positions), palette)
         case "contacts":
             levels = np.digitize(cluster.contacts, [6, 7, 8, 9, 10, 12])
             return _by_class([list(_CONTACTS)[level] for level in levels], _CONTACTS)
@@ -44,10 +57,16 @@ def _colour(cluster: Cluster, colouring: str) -> tuple[list[str], list[float], l
         case "structure":
             return _by_class(cluster.local_structure, _STRUCTURES)
         case "energy":
+            if cluster.atom_energies is None:
+                raise InputError("This calculator does not give the energy of each atom.")
             energies = cluster.atom_energies.round(6)
             low, high = energies.min(), energies.max()
             levels = np.interp(energies, (low, high), (0, len(_RAMP) - 1)).astype(int)
-            key = Key(f"{low:.2f} to {high:.2f} ε an atom".replace("-", "−"), ",".join(_RAMP[::33]), "ramp")
+            key = Key(
+                f"{low:.2f} to {high:.2f} {cluster.unit} an atom".replace("-", "−"),
+                ",".join(_RAMP[::33]),
+                "ramp",
+            )
             return [_RAMP[level] for level in levels], [0.27] * len(levels), [key]
     raise InputError(f"colour must be one of {', '.join(COLOURINGS.values())}, not {colouring!r}.")
 
@@ -77,16 +96,19 @@ class Molecule(JSComponent):
             return
         self._shown = (cluster, colouring)
         colours, radii, self.legend = _colour(cluster, colouring)
-        facts = zip(cluster.contacts, cluster.local_structure, strict=True)
+        names = cluster.symbols or ["Atom"] * len(cluster.positions)
+        facts = zip(names, cluster.contacts, cluster.local_structure, strict=True)
         self.structure = {
-            "positions": ((cluster.positions - cluster.positions.mean(axis=0)) / cluster.potential.r0)
+            "positions": (
+                (cluster.positions - cluster.positions.mean(axis=0)) / bond_length(cluster.positions)
+            )
             .round(3)
             .tolist(),
             "bonds": cluster.bonds.tolist(),
             "colours": colours,
             "radii": radii,
             "notes": [
-                f"Atom {i}: {count} neighbours" + ("" if kind == "other" else f", {kind}")
-                for i, (count, kind) in enumerate(facts)
+                f"{name} {i}: {count} neighbours" + ("" if kind == "other" else f", {kind}")
+                for i, (name, count, kind) in enumerate(facts)
             ],
         }

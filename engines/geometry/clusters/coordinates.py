@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import inlined, kernel
 from interplay.engines.core.errors import InputError
 from interplay.engines.geometry.search.rows import checked_rows
@@ -60,6 +60,17 @@ def stretch_if_regular(positions: Floats, r0: float) -> float:
 def bond_length(positions: Floats) -> float:
     """The structure's own unit of length: the median distance from an atom to the nearest other."""
     return float(np.sort(_nearest_distances(positions, 1))[len(positions) // 2])
+
+
+def symbols_of(structure: Any) -> tuple[str, ...] | None:
+    symbols = getattr(structure, "symbols", None)
+    return None if symbols is None else tuple(symbols)
+
+
+def free_atoms(atoms: Any) -> Ints:
+    """Those of ASE's `Atoms` that no `FixAtoms` holds."""
+    held = [index for each in atoms.constraints if type(each).__name__ == "FixAtoms" for index in each.index]
+    return np.delete(np.arange(len(atoms)), held) if held else np.arange(len(atoms))
 
 
 def checked_positions(structure: Any) -> Floats:

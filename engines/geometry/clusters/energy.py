@@ -88,16 +88,22 @@ def _enthalpy(problem: _Landscape, x: Floats, gradient: Floats) -> float:
         energy = _sum_pairs(x, gradient, mask, n, None)
     else:
         energy = _sum_pairs(x, gradient, mask, n, rho)
-    squares = zeros_for(x)
-    for i in range(0, x.size, WIDTH):
-        squares = squares + load(x, i) * load(x, i)
-        store(gradient, i, 2 * _steepness(rho) * load(gradient, i) + 2 * pressure * load(x, i))
-    return energy + pressure * total(squares)
+    return energy + compress(x, gradient, 2 * _steepness(rho), pressure)
 
 
 @inlined
-def _mask(n: int, like: Floats) -> Floats:
-    mask = np.empty(n + WIDTH, like.dtype)
+def compress(x: Floats, gradient: Floats, factor: float, pressure: float) -> float:
+    """Multiply the gradient by a factor and add that of pressure·Σ|x|², which is returned."""
+    squares = zeros_for(x)
+    for i in range(0, x.size, WIDTH):
+        squares = squares + load(x, i) * load(x, i)
+        store(gradient, i, factor * load(gradient, i) + 2 * pressure * load(x, i))
+    return pressure * total(squares)
+
+
+@inlined
+def make_mask(n: int, precision: Any) -> Floats:
+    mask = np.empty(n + WIDTH, precision)
     for i in range(n + WIDTH):
         mask[i] = 0 if i < n else _FAR
     return mask
@@ -117,7 +123,7 @@ def pack(positions: Floats, unit: float) -> tuple[Floats, Floats]:
 
 
 @inlined
-def _unpack(x: Floats, n: int, unit: float, origin: Floats) -> Floats:
+def unpack(x: Floats, n: int, unit: float, origin: Floats) -> Floats:
     positions = np.empty((n, 3))
     for i in range(n):
         for axis in range(3):
@@ -139,41 +145,49 @@ def _weigh_by_crowding(x: Floats, mask: Floats, n: int, compliance: Floats) -> N
             compliance[axis * width + i] *= 12 / (total(crowding) - 6.3)  # the atom itself counted 1/0.15
 
 
-@kernel
-def descend(
-    positions: Floats, r0: float, rho: float, pressure: float, tolerance: float, max_iterations: int,
-    halt: Bools,
+@inlined
+def descend_in_stages(
+    coarse: Any, fine: Any, stiffness: float, positions: Floats, r0: float, tolerance: float,
+    max_iterations: int, halt: Bools,
 ) -> tuple[float, float, Floats, int]:  # fmt: skip
-    """Relax: coarsely, then preconditioned as far as float32 resolves, then in float64.
+    """Relax: on the float32 landscape, then preconditioned as far as that resolves, then on the float64 one.
 
     Returns the energy, the RMS gradient, the positions and the number of evaluations.
     """
     n, size = len(positions), 3 * padded(len(positions))
     tolerance *= np.sqrt(3 * n / size)
-    stiffness = 2 * _steepness(rho) ** 2
     x, centroid = pack(positions, r0)
     rough, compliance = x.astype(np.float32), np.full(size, 0.3 / stiffness)
-    landscape = _Landscape(n, rho, pressure, _mask(n, rough))
     patience = min(max_iterations, 400 + n)
-    spent = minimize(landscape, rough, max(0.7, tolerance), _MAX_STEP, patience, halt, compliance)[2]
-    _weigh_by_crowding(rough, landscape.mask, n, compliance)
+    spent = minimize(coarse, rough, max(0.7, tolerance), _MAX_STEP, patience, halt, compliance)[2]
+    _weigh_by_crowding(rough, coarse.mask, n, compliance)
     noise = 7e-8 * stiffness * n ** (1 / 3)
     patience = min(patience, max_iterations + 1 - spent)
-    spent += minimize(landscape, rough, max(noise, tolerance), _MAX_STEP, patience, halt, compliance)[2]
+    spent += minimize(coarse, rough, max(noise, tolerance), _MAX_STEP, patience, halt, compliance)[2]
     if spent > 2:  # else nothing moved, perhaps because float32 overflowed
         for i in range(size):
             x[i] = rough[i]
-    landscape64, patience = _Landscape(n, rho, pressure, _mask(n, x)), max_iterations + 2 - spent
-    energy, rms, more = minimize(landscape64, x, tolerance, _MAX_STEP, patience, halt, compliance)
-    return energy, rms * np.sqrt(size / (3 * n)), _unpack(x, n, r0, centroid), spent + more
+    energy, rms, more = minimize(fine, x, tolerance, _MAX_STEP, max_iterations + 2 - spent, halt, compliance)
+    return energy, rms * np.sqrt(size / (3 * n)), unpack(x, n, r0, centroid), spent + more
+
+
+@kernel
+def descend(
+    positions: Floats, r0: float, rho: float, pressure: float, tolerance: float, max_iterations: int,
+    halt: Bools,
+) -> tuple[float, float, Floats, int]:  # fmt: skip
+    n, stiffness = len(positions), 2 * _steepness(rho) ** 2
+    coarse = _Landscape(n, rho, pressure, make_mask(n, np.float32))
+    fine = _Landscape(n, rho, pressure, make_mask(n, np.float64))
+    return descend_in_stages(coarse, fine, stiffness, positions, r0, tolerance, max_iterations, halt)
 
 
 @kernel
 def energy_and_gradient(positions: Floats, rho: float) -> tuple[float, Floats]:
     n, x = len(positions), pack(positions, 1.0)[0]
     gradient = np.empty(x.size)
-    energy = evaluate(_Landscape(n, rho, 0.0, _mask(n, x)), x, gradient)
-    return energy, _unpack(gradient, n, 1.0, np.zeros(3))
+    energy = evaluate(_Landscape(n, rho, 0.0, make_mask(n, np.float64)), x, gradient)
+    return energy, unpack(gradient, n, 1.0, np.zeros(3))
 
 
 @kernel

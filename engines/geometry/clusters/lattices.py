@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.geometry.clusters.problem import ball_radius
+from interplay.engines.geometry.clusters.problem import ball_radius, random_frame
 from interplay.engines.geometry.clusters.sites import MAX_SITES, Lattice
 
 _MARGIN = 2.5  # beyond the surface of a round cluster
@@ -88,16 +88,28 @@ def close_packed(n: int, twin_planes: Collection[int]) -> Floats:
     return np.column_stack([(i + j / 2).ravel(), (3**0.5 / 2 * j).ravel(), ((2 / 3) ** 0.5 * k).ravel()])
 
 
-def nearest_first(sites: Floats, centre: Floats) -> Floats:
-    return sites[np.argsort(((sites - centre) ** 2).sum(axis=1))]
+def nearest_first(sites: Floats) -> Floats:
+    return sites[np.argsort((sites**2).sum(axis=1))]
 
 
-def grow_on_lattice(n: int, rho: float, rng: np.random.Generator) -> Floats:
-    """n atoms annealed on a lattice of a random kind, about a random centre."""
+def _random_lattice(n: int, rng: np.random.Generator) -> Floats:
+    """Sites of a random kind, about a random centre."""
     twin_planes = rng.integers(-2, 3, size=rng.integers(3)).tolist()
     kinds = (mackay, decahedral, lambda n: close_packed(n, twin_planes)) * 3 + (anti_mackay, tetrahedral)
     centre = rng.uniform(0.1, 0.7) * rng.standard_normal(3)
-    sites = nearest_first(kinds[rng.integers(len(kinds))](n), centre)
+    return kinds[rng.integers(len(kinds))](n) - centre
+
+
+def cut_from_lattice(n: int, rng: np.random.Generator) -> Floats:
+    """The n sites in a random ellipsoid. Metals often prefer a shape that a count of contacts does not."""
+    sites = _random_lattice(n, rng)
+    reaches = np.linalg.norm(sites @ random_frame(rng) * rng.uniform(0.85, 1.15, 3), axis=1)
+    return sites[np.argsort(reaches)[:n]] + 0.01 * rng.standard_normal((n, 3))
+
+
+def grow_on_lattice(n: int, rho: float, rng: np.random.Generator) -> Floats:
+    """n atoms annealed on a random lattice."""
+    sites = nearest_first(_random_lattice(n, rng))
     n_fixed = max(n // 4, n - _MOST_MOVABLE)
     lattice = Lattice(sites[n_fixed : 2 * n + 30], n - n_fixed, sites[:n_fixed], rho)
     atoms = np.vstack([sites[:n_fixed], lattice.sites[lattice.anneal(rng, n_moves=20 * lattice.n_atoms)]])

@@ -33,7 +33,11 @@ def _list_pairs(positions: Floats, reach: float, pairs: Ints) -> int:
 
 def find_bonds(positions: Floats) -> Ints:
     """The pairs of atoms in contact, one a row."""
-    reach, pairs = CUTOFF * bond_length(positions), np.empty((7 * len(positions), 2), np.int64)
+    return pairs_within(positions, CUTOFF * bond_length(positions))
+
+
+def pairs_within(positions: Floats, reach: float) -> Ints:
+    pairs = np.empty((7 * len(positions), 2), np.int64)
     while (count := _list_pairs(positions, reach, pairs)) > len(pairs):
         pairs = np.empty((count, 2), np.int64)
     return pairs[:count]

@@ -1,144 +1,121 @@
 """The default search: short trials from many kinds of start, and a second look at the best of them."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from typing import Any
 
 import numpy as np
 
-from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.core.arrays import Floats
 from interplay.engines.core.executors import Executor
-from interplay.engines.geometry.clusters.css import QUICK, THOROUGH, Descent, smooth
-from interplay.engines.geometry.clusters.fingerprint import FEATURE_NAMES
-from interplay.engines.geometry.clusters.lattices import grow_on_lattice
-from interplay.engines.geometry.clusters.problem import ClusterProblem, ball_radius, scatter
+from interplay.engines.geometry.clusters import trials
+from interplay.engines.geometry.clusters.guided import search_with_guide
+from interplay.engines.geometry.clusters.metal_problem import MetalProblem
+from interplay.engines.geometry.clusters.problem import ClusterProblem
 from interplay.engines.geometry.search.lowest import Lowest
 from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 
-_PRESSURE = 250.0
-_AXIS_ORDERS = (1, 2, 3, 5, 5, 5)
-_N_CONTESTANTS = 8
-_CRYSTALLINE = 0.28  # Q6 is 0.57 for fcc, about 0.3 for a decahedron and 0.1 for a glass
+Trial = tuple[str, Callable[[ClusterProblem, np.random.Generator], Iterator[Minimum]]]
+"""The name of its step, and what it does."""
+
 _N_REVISITS = 4
-_PATIENCE = 3
-
-
-class _Trial(NamedTuple):
-    step: str
-    start: Floats | None
-    rng: np.random.Generator
+_STAGES = ((8, 10), (2, 40))  # for a metal: how many of the best go on, and with what patience
 
 
 @dataclass(frozen=True, kw_only=True)
 class Portfolio:
-    """Rounds of trials: on a computed "lattice", from "random" starts, or a "revisit" to a low isomer."""
+    """Rounds of trials: on a computed "lattice", from "random" starts, or a "revisit" to a low isomer.
+
+    A metal's rounds also "walk" on from their best trials. A calculator's "scout", "refine" and "order".
+    """
 
     lattices: bool = True
     """False searches from random starts alone."""
     symmetry: bool = True
-    """Whether a random start may repeat about an axis."""
+    """Whether a random start may be symmetric."""
 
     needs = "squeeze"
 
     def search(
-        self, problem: ClusterProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
+        self, problem: Any, start: Floats | None, rng: np.random.Generator, executor: Executor
     ) -> Reports:
-        lowest = Lowest(problem.resolution)
-        revisited = [] if start is None else [start]
+        if not problem.is_compiled:
+            scout = self.search(problem.guide, None, rng.spawn(1)[0], executor)
+            return search_with_guide(problem, start, scout, rng)
+        rounds = self._metal_rounds if isinstance(problem, MetalProblem) else self._pair_rounds
+        return rounds(problem, start, _Runner(problem, rng, executor))
+
+    def _pair_rounds(self, problem: ClusterProblem, start: Floats | None, runner: "_Runner") -> Reports:
+        random: Trial = "random", partial(trials.tournament, symmetry=self.symmetry)
         # Random starts seldom crystallise beyond a few hundred atoms.
-        steps = ["lattice"] * 24 + ["random"] * min(4, 400 // problem.n) if self.lattices else ["random"] * 48
+        fresh = [_ON_LATTICE] * 24 + [random] * min(4, 400 // problem.n) if self.lattices else [random] * 48
         if start is None and not self.lattices:  # so that the smallest budget has a minimum to return
-            yield Report("random", (problem.descend(problem.sample(rng)),))
+            yield Report("random", (problem.descend(problem.sample(runner.rng)),))
+        revisited = [] if start is None else [start]
         while True:
-            trials = [_Trial("revisit", point, *rng.spawn(1)) for point in revisited]
-            trials += [_Trial(step, None, *rng.spawn(1)) for step in steps]
-            for report in executor.stream(self._run, problem, trials):
-                yield report
-                for minimum in report.minima:
-                    lowest.add(minimum)
-            ranks = len(lowest.minima) * rng.random(_N_REVISITS) ** 2
-            revisited = [lowest.minima[int(rank)].point for rank in ranks]
+            revisits = [("revisit", partial(trials.hop_from, start=point)) for point in revisited]
+            yield from runner.run(problem, [*revisits, *fresh])
+            revisited = runner.some_lowest(_N_REVISITS)
 
-    def _run(self, problem: ClusterProblem, trial: _Trial) -> Iterator[Report]:
-        step, start, rng = trial
-        minima: Iterator[Minimum]
+    def _metal_rounds(self, problem: MetalProblem, start: Floats | None, runner: "_Runner") -> Reports:
+        """The best trials of a round walk on, unless an earlier round has walked from the same minimum."""
+        random: Trial = "random", trials.with_symmetry if self.symmetry else trials.from_random
+        on_lattices = [_ON_LATTICE] * 14 + [("lattice", trials.from_cut)] * 6 if self.lattices else []
         if start is not None:
-            minima = _hop(problem, start, rng)
-        elif step == "lattice":
-            grown = grow_on_lattice(problem.n, problem.model.rho, rng)
-            minima = _settle(problem, problem.model.r0 * grown, QUICK, rng)
-        else:
-            orders = rng.choice(_AXIS_ORDERS if self.symmetry else [1], _N_CONTESTANTS)
-            minima = _tournament(problem, orders, rng)
-        while batch := tuple(islice(minima, problem.searches_per_report)):
-            yield Report(step, batch)
+            yield from runner.run(problem, [_walk("revisit", start, 2)])
+        walked: set[tuple[int, int]] = set()
+        # Lattices soon give what they have, so later rounds make more random trials, unless N is large.
+        for n_random in count(1):
+            fresh = on_lattices + [random] * min(n_random, 900 // problem.n if self.lattices else 12)
+            ends = yield from runner.run(problem.below(runner.lowest.ceiling), fresh)
+            for n_chosen, patience in _STAGES:
+                screened = problem.below(runner.lowest.ceiling)
+                by_level = {(round(end.value / screened.resolution), patience): end for end in ends}
+                chosen = sorted(by_level.keys() - walked)[:n_chosen]
+                walked.update(chosen)
+                walks = [_walk("walk", by_level[level].point, patience) for level in chosen]
+                ends = yield from runner.run(screened, walks)
+            yield from runner.run(screened, [_walk("revisit", *runner.some_lowest(1), patience)])
 
 
-def _settle(
-    problem: ClusterProblem, point: Floats, unrest: tuple[float, ...], rng: np.random.Generator
-) -> Descent:
-    relaxed = problem.descend(point)
-    yield relaxed
-    return (yield from smooth(problem, relaxed, rng, unrest=unrest))
+_ON_LATTICE: Trial = "lattice", trials.on_lattice
 
 
-def _squeeze(problem: ClusterProblem, point: Floats, pressure: float, rng: np.random.Generator) -> Descent:
-    """The first phase of a two-phase relaxation. Pressure favours compact crystals."""
-    squeezed = problem.squeeze(point, pressure)
-    yield replace(squeezed, value=math.inf)  # it counts, but is no minimum of the true energy
-    return replace(squeezed, point=problem.perturb(squeezed.point, rng, 0.002))  # off a symmetric saddle
+def _walk(step: str, start: Floats, patience: int) -> Trial:
+    return step, partial(trials.walk_from, start=start, patience=patience)
 
 
-def _tournament(problem: ClusterProblem, orders: Ints, rng: np.random.Generator) -> Iterator[Minimum]:
-    """Squeeze random starts, and settle only the lowest and the most crystalline."""
-    squeezed = []
-    for order in orders:
-        start = problem.model.r0 * _random_start(problem.n, order, rng)
-        squeezed.append((yield from _squeeze(problem, start, _PRESSURE, rng)))
-    lowest = min(squeezed, key=lambda minimum: minimum.value)
-    yield from _settle(problem, lowest.point, QUICK, rng)
-    # A misshapen crystal loses to a compact glass, yet CSS soon mends it.
-    q6 = [problem.fingerprint(minimum.point)[FEATURE_NAMES.index("Q6")] for minimum in squeezed]
-    if max(q6) > _CRYSTALLINE and (ordered := squeezed[np.argmax(q6)]) is not lowest:
-        yield from _settle(problem, ordered.point, QUICK, rng)
+class _Runner:
+    """Runs trials, each with its own generator, and remembers the lowest minima."""
+
+    def __init__(self, problem: ClusterProblem, rng: np.random.Generator, executor: Executor) -> None:
+        self.rng, self._executor, self.lowest = rng, executor, Lowest(problem.resolution, known=problem.known)
+        self._problem = problem
+
+    def run(self, problem: ClusterProblem, chosen: Iterable[Trial]) -> Generator[Report, None, list[Minimum]]:
+        """Returns the best minimum of each trial that found one."""
+        ends = []
+        for piece in self._executor.stream(_run, problem, [(trial, *self.rng.spawn(1)) for trial in chosen]):
+            if isinstance(piece, Minimum):
+                ends.append(piece)
+            else:
+                yield piece
+                for minimum in piece.minima:
+                    self.lowest.add(minimum)
+        return [end for end in ends if end.value < math.inf]
+
+    def some_lowest(self, n: int) -> list[Floats]:
+        minima = self.lowest.minima or [Minimum(math.inf, self._problem.sample(self.rng))]
+        return [minima[int(rank)].point for rank in len(minima) * self.rng.random(n) ** 2]
 
 
-def _hop(problem: ClusterProblem, start: Floats, rng: np.random.Generator) -> Descent:
-    """Basin hopping among smoothed clusters."""
-    current = yield from _settle(problem, start, THOROUGH, rng)
-    failures = 0
-    while failures < _PATIENCE:
-        if rng.random() < 0.5:
-            move = problem.perturb(current.point, rng, rng.uniform(0.38, 0.55))
-        else:
-            move = _push_in(problem, current.point, rng)
-        squeezed = yield from _squeeze(problem, move, _PRESSURE * rng.random() ** 4, rng)
-        reached = yield from _settle(problem, squeezed.point, THOROUGH, rng)
-        improved = reached.value < current.value - problem.resolution
-        current, failures = (reached, 0) if improved else (current, failures + 1)
-    return current
-
-
-def _push_in(problem: ClusterProblem, point: Floats, rng: np.random.Generator) -> Floats:
-    """Move a few of the outermost atoms into the middle, which makes the core rebuild itself."""
-    centroid, r0 = point.mean(axis=0), problem.model.r0
-    inner_first = np.argsort(np.linalg.norm(point - centroid, axis=1) + r0 * rng.random(problem.n))
-    pushed = inner_first[-rng.integers(1, 2 + problem.n // 20) :]
-    moved = point.copy()
-    moved[pushed] = centroid + scatter(len(pushed), 0.6 * r0 * ball_radius(problem.n), rng)
-    return moved
-
-
-def _random_start(n: int, order: int, rng: np.random.Generator) -> Floats:
-    """Crowded random points that repeat `order` times about an axis, and a row of the others along it."""
-    radius = ball_radius(n)
-    # Five atoms fit round an axis only if it is full of atoms itself.
-    axis_length = 0 if order == 1 else 2 * radius * rng.uniform(0.8 if order == 5 else 0, 1.25)
-    n_repeated = min(n // order, max(0, round((n - axis_length) / order)))
-    n_axial = n - order * n_repeated
-    x, y, z = scatter(n_repeated, 0.75 * radius, rng).T
-    turned = np.pad(np.outer(np.exp(2j * np.pi * np.arange(order) / order), x + 1j * y).ravel(), (0, n_axial))
-    heights = np.append(np.tile(z, order), np.arange(n_axial) - n_axial / 2 + rng.random())
-    return np.column_stack([turned.real, turned.imag, heights])
+def _run(problem: ClusterProblem, task: tuple[Trial, np.random.Generator]) -> Iterator[Report | Minimum]:
+    (step, trial), rng = task
+    minima, best = trial(problem, rng), Minimum(math.inf, np.empty(0))
+    while batch := tuple(islice(minima, problem.searches_per_report)):
+        yield Report(step, batch)
+        best = min(best, *batch, key=lambda minimum: minimum.value)
+    yield best

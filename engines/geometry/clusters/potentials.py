@@ -1,5 +1,6 @@
-"""Pair potentials. Each is also an ASE calculator: `atoms.calc = Morse(rho=6)`."""
+"""What our potentials share, and the pair potentials. Each is also an ASE calculator."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
@@ -16,19 +17,53 @@ from interplay.engines.geometry.clusters.energy import LENNARD_JONES, atom_energ
 _MAX_RHO = 100
 
 
-class PairPotential(BaseCalculator):
+class Potential(BaseCalculator):
+    """A compiled energy. Its methods take N × 3 coordinates, or anything with `.positions`."""
+
+    implemented_properties = ["energy", "free_energy", "energies", "forces"]
+    knows_elements = False
+
+    def _keep_as_parameters(self, *positive: str) -> None:
+        for name in positive:
+            require(name, getattr(self, name), POSITIVE)
+            setattr(self, name, float(getattr(self, name)))  # any other type would compile the kernels anew
+        super().__init__(parameters=dict(vars(self)))
+
+    @property
+    def unit(self) -> str:
+        """Of energy. An ε other than 1 is in eV, as everywhere in ASE."""
+        return "ε" if self.parameters.get("epsilon") == 1 else "eV"
+
+    @property
+    def title(self) -> str:
+        return type(self).__name__
+
+    def parameters_for(self, symbols: Sequence[str] | None) -> dict[str, Any]:
+        return dict(self.parameters)
+
+    def energy_and_gradient(self, positions: Any) -> tuple[float, Floats]:
+        raise NotImplementedError
+
+    def atom_energies(self, positions: Any) -> Floats:
+        """They add up to the cluster's."""
+        raise NotImplementedError
+
+    def calculate(self, atoms: Any, properties: Any, system_changes: Any) -> None:
+        energy, gradient = self.energy_and_gradient(atoms)
+        self.results = {"energy": energy, "free_energy": energy, "forces": -gradient}
+        if "energies" in properties:
+            self.results["energies"] = self.atom_energies(atoms)
+
+
+class PairPotential(Potential):
     """A well of depth `epsilon` at the distance `r0`."""
 
     epsilon: float
     r0: float
     rho: float
-    implemented_properties = ["energy", "free_energy", "energies", "forces"]
 
     def __post_init__(self) -> None:
-        for name, value in list(vars(self).items()):
-            require(name, value, POSITIVE)
-            setattr(self, name, float(value))  # any other type would compile the kernels anew
-        super().__init__(parameters=dict(vars(self)))
+        self._keep_as_parameters(*vars(self))
 
     def __call__(self, distances: ArrayLike) -> Floats:
         """V(r)."""
@@ -36,12 +71,11 @@ class PairPotential(BaseCalculator):
         return -self.epsilon * pair(squared, self.rho or None)[0]
 
     def energy_and_gradient(self, positions: Any) -> tuple[float, Floats]:
-        """Of N × 3 coordinates, or of anything with `.positions`."""
         energy, gradient = energy_and_gradient(checked_positions(positions) / self.r0, self.rho)
         return self.epsilon * energy, self.epsilon / self.r0 * gradient
 
     def atom_energies(self, positions: Any) -> Floats:
-        """Half of the energy of each atom's pairs, so that they add up to the cluster's."""
+        """Half of the energy of each atom's pairs."""
         return self.epsilon * atom_energies(checked_positions(positions) / self.r0, self.rho)
 
     def fitted_to(self, positions: Any) -> Self:
@@ -57,12 +91,6 @@ class PairPotential(BaseCalculator):
         )
         return replace(self, r0=fit.x * bond)  # type: ignore[type-var]
 
-    def calculate(self, atoms: Any, properties: Any, system_changes: Any) -> None:
-        energy, gradient = self.energy_and_gradient(atoms)
-        self.results = {"energy": energy, "free_energy": energy, "forces": -gradient}
-        if "energies" in properties:
-            self.results["energies"] = self.atom_energies(atoms)
-
 
 @dataclass(kw_only=True, unsafe_hash=True)
 class LennardJones(PairPotential):
@@ -71,6 +99,7 @@ class LennardJones(PairPotential):
     epsilon: float = 1.0
     r0: float = 1.0
     rho = LENNARD_JONES
+    title = "Lennard-Jones"
 
 
 @dataclass(unsafe_hash=True)
@@ -81,6 +110,10 @@ class Morse(PairPotential):
     _: KW_ONLY
     epsilon: float = 1.0
     r0: float = 1.0
+
+    @property
+    def title(self) -> str:
+        return f"Morse, ρ = {self.rho:g}"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -94,8 +94,10 @@ class _Score:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self._budget = budget
         self._goal = -math.inf if budget.target is None else budget.target + problem.resolution
-        self.lowest = Lowest(problem.resolution, getattr(problem, "outline", None))
-        self.improvements: tuple[tuple[int, float], ...] = ()
+        self.lowest = Lowest(
+            problem.resolution, getattr(problem, "outline", None), getattr(problem, "known", ())
+        )
+        self.improvements = tuple((0, best.value) for best in self.lowest.minima[:1])
         self.n_local_searches = self.n_evaluations = 0
         self.stop_reason: StopReason | None = None
         self.latest: list[float] = []

@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 import numpy as np
@@ -20,12 +20,24 @@ _VALUE = attrgetter("value")
 class Lowest:
     """Minima are the same if their values are within `resolution` and any `outline` of them agrees."""
 
-    def __init__(self, resolution: float, outline: Callable[[Floats], Floats] | None = None) -> None:
+    def __init__(
+        self,
+        resolution: float,
+        outline: Callable[[Floats], Floats] | None = None,
+        known: Iterable[Minimum] = (),
+    ) -> None:
         self.minima: list[Minimum] = []
         """Best first, and in the order of arrival among equals."""
         self._resolution, self._outline = resolution, outline
         self._outlines: dict[Minimum, Floats] = {}
         self._n_ties: Counter[float] = Counter()
+        for minimum in known:
+            self.add(minimum)
+
+    @property
+    def ceiling(self) -> float:
+        """No minimum above this value will be kept."""
+        return self.minima[-1].value if len(self.minima) == _N_KEPT else math.inf
 
     def add(self, minimum: Minimum) -> None:
         if not math.isfinite(minimum.value):

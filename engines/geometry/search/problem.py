@@ -35,7 +35,10 @@ Reports = Generator[Report, None, None]
 
 
 class Problem(Protocol):
-    """One that has equal optima of unlike shape also offers `outline(point)`, which tells them apart."""
+    """One that has equal optima of unlike shape also offers `outline(point)`, which tells them apart.
+
+    One that goes on from an earlier run offers that run's minima as `known`.
+    """
 
     @property
     def halt(self) -> Bools:
