@@ -120,7 +120,8 @@ class Chart(pn.viewable.Viewer):
         if "data_aspect" in chart.values()[-1].opts.get("plot").kwargs:  # Bokeh keeps a shape in any box
             chart.opts(data_aspect=None, apply_ranges=False)
         # HoloViews keeps options while their chart lives: a strong reference would keep the whole session.
-        return chart.opts(hooks=[partial(Chart._fill_card, weakref.proxy(self))], **self._options)
+        weak_self: Any = weakref.proxy(self)
+        return chart.opts(hooks=[partial(Chart._fill_card, weak_self)], **self._options)
 
     def _fill_card(self, plot: Any, _chart: hv.Overlay) -> None:
         figure = plot.state
