@@ -1,7 +1,7 @@
 """A packing in SVG: to scale, or coloured as in Figure 4.1. A command loads this, so it needs no Panel."""
 
 from html import escape
-from itertools import zip_longest
+from itertools import repeat
 
 import numpy as np
 
@@ -72,7 +72,7 @@ def _outline(packing: Packing, style: str) -> str:
 
 def _discs(packing: Packing, styles: list[str]) -> str:
     titles = [f"<title>{escape(''.join(filter(str.isprintable, name)))}</title>" for name in packing.names]
-    discs = zip_longest(packing.centers.tolist(), packing.radii.tolist(), styles, titles, fillvalue="")
+    discs = zip(packing.centers.tolist(), packing.radii.tolist(), styles, titles or repeat(""), strict=False)
     return "".join(
         f'<circle cx="{x}" cy="{y}" r="{r}"{style}>{title}</circle>' for (x, y), r, style, title in discs
     )

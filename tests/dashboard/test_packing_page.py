@@ -110,6 +110,8 @@ def test_sizes_and_an_outline_are_answered_in_a_sentence():
     reading = reading_of(app)
     assert reading.verdict == "5 discs fit in a circle of diameter 40; 48% waste"
     assert [key.label for key in reading.legend] == ["big (2)", "small (3)"]
+    app.drop(app.snapshot, 4, (0.0, 0.0))
+    assert app.result.radii.tolist() == [10, 10, 1.5, 1.5, 1.5]
     app.load_outline([(0, 0), (80, 0), (80, 40), (0, 40)])
     assert "a sheet of 40 × 20, 0.5 times the given one" in reading_of(app).verdict
 

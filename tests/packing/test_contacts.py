@@ -7,6 +7,7 @@ from scipy.spatial import Delaunay
 from scipy.spatial.distance import pdist
 
 from interplay.engines.core.errors import InputError
+from interplay.engines.data import read_table
 from interplay.engines.geometry import Packing, analyze_packing, pack_circles
 from interplay.engines.geometry.packing.containers import CONTAINERS
 from interplay.engines.geometry.packing.problem import PackingProblem
@@ -91,6 +92,12 @@ def test_unequal_discs_keep_their_sizes_through_a_table():
     again = analyze_packing((40 * found.to_frame()[["x", "y", "radius"]]).round(8) + np.array([7, 1, 0]))
     assert again.radii == pytest.approx(found.radii, abs=1e-9)
     assert again.rattlers.tolist() == found.rattlers.tolist()
+
+
+def test_an_exported_table_has_no_names_or_counts(best_62):
+    table = read_table(best_62.to_bytes("centres.csv")).assign(n=range(62))
+    again = analyze_packing(table)
+    assert (again.names, again.n_contacts) == ((), best_62.n_contacts)
 
 
 def test_a_grid_from_the_corner_of_a_square_is_recognised():

@@ -42,8 +42,7 @@ _HINTS = {
 
 
 def _scene(snapshot: Snapshot, **contents: Any) -> Scene:
-    course = {"step": snapshot.step, "progress": snapshot.progress, "stop_reason": snapshot.stop_reason}
-    return Scene(**course | contents)
+    return Scene(step=snapshot.step, progress=snapshot.progress, stop_reason=snapshot.stop_reason, **contents)
 
 
 def _require_few(n: int) -> None:
@@ -123,10 +122,10 @@ class PackingApp(PackingSettings):
             for filling in iter_fill_container(container, self.diameter, **options):
                 yield _scene(filling, search=filling)
             return
-        mine = None
+        mine, keep_sizes = None, self.task == "sizes"
         if self.dropped:
             scene, packing, disc, position, _ = self.dropped
-            for state in iter_settle(packing, disc, position):
+            for state in iter_settle(packing, disc, position, keep_sizes):
                 mine, moving = state.packing, None if state.stop_reason else state.centers
                 if not self.improve:
                     yield _scene(state, search=scene.search, by_hand=mine, moving=moving)
@@ -135,7 +134,6 @@ class PackingApp(PackingSettings):
             if not self.improve:
                 yield Scene(step="polish", progress=1.0, stop_reason=StopReason.FINISHED, by_hand=mine)
         if self.is_searching:
-            keep_sizes = self.task == "sizes"
             discs = (
                 self.sizes._replace(notes=()) if keep_sizes else self.n if mine is None else sizes_with(mine)
             )

@@ -80,7 +80,7 @@ def trials_chart(result: PackingResult | FillResult | None, mine: Packing | None
             size = result.problem.container.size if result else packing.container.size
             if record := record_of(packing):
                 levels["record"] = record.value * size / packing.container.size
-            levels["mine"] = mine and mine.radius * size / mine.container.size
+            levels["mine"] = mine.radius * size / mine.container.size if mine else None
     span = min(starts, default=0), max([10, *x])
     heights = [*y, *filter(None, levels.values())] or [0.5]
     hover = {"hover_tooltips": "radius @y{0.000000000000}"}
@@ -154,5 +154,5 @@ def gallery_chart(
 def gallery_place(packings: Sequence[Packing], captions: Sequence[str], x: float, y: float) -> Packing | None:
     """The packing at a point of the gallery."""
     _, lows, highs = _gallery(packings, captions)
-    is_hit = ((lows <= (x, y)) & (highs >= (x, y))).all(axis=1)
+    is_hit = ((lows <= (x, y)) & (highs >= (x, y))).all(axis=1).tolist()
     return next((packing for packing, hit in zip(packings, is_hit, strict=False) if hit), None)

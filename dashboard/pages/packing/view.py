@@ -83,7 +83,7 @@ class PackingView(View):
         figures = {name.capitalize(): f"{n:,}" for name, n in counts.items()} | {
             "Waste": f"{1 - packing.density:.1%}"
         }
-        legend = [Key(f"diameter {2 * packing.radius:g}", *colouring(packing, by_contacts=False)[1].values())]
+        legend = [Key(f"diameter {2 * packing.radius:g}", colouring(packing, by_contacts=False)[1]["disc"])]
         caption = f"In {packing.container}. Each pattern has its best shift and turn."
         return Reading(verdict, figures, legend, caption, "Click a small picture to see it here.")
 

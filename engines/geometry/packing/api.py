@@ -33,7 +33,7 @@ _ROUNDING = 0.02  # in radii: the most that mending moves a fixed disc
 
 
 def iter_pack_circles(
-    n: int | ArrayLike,
+    n: int | ArrayLike | Sizes,
     container: Any = "circle",
     *,
     gap: float = 0.0,
@@ -117,7 +117,7 @@ def iter_fill_container(
     require("gap", gap, _LENGTH)
     require("margin", margin, _LENGTH)
     require("target", target, POSITIVE | NONE)
-    problem = FillingProblem.of(as_container(container), diameter / 2, float(gap), float(margin))
+    problem: Any = FillingProblem.of(as_container(container), diameter / 2, float(gap), float(margin))
     budget = Budget(max_seconds, max_local_searches, target and -math.ceil(target), size=problem.most)
     pattern = problem.best_pattern()
     if budget.seconds < np.inf:  # laying the patterns counts too

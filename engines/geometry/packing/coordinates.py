@@ -6,7 +6,7 @@ import numpy as np
 
 from interplay.engines.core.arrays import Floats
 from interplay.engines.core.errors import InputError
-from interplay.engines.data.headings import coordinate_columns
+from interplay.engines.data.headings import column_named, coordinate_columns
 from interplay.engines.data.sizes import MAX_DISCS, Sizes, as_sizes, size_column
 from interplay.engines.geometry.packing.contacts import Packing
 from interplay.engines.geometry.packing.links import pair_limit
@@ -34,8 +34,8 @@ def sizes_with(given: Any) -> Sizes:
     """The sizes that come with centres: a packing's own, a table's column, or else equal ones."""
     if isinstance(packing := getattr(given, "packing", given), Packing):
         return Sizes(packing.radii, packing.names)
-    if hasattr(given, "columns") and size_column(given) is not None:
-        return as_sizes(given)
+    if hasattr(given, "columns") and (size := size_column(given)) is not None:
+        return as_sizes(given[[name for name in (size, column_named(given, "name")) if name is not None]])
     return Sizes(np.ones(len(read_centers(given))))
 
 

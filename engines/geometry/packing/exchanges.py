@@ -44,7 +44,8 @@ def _draw(space: Space, n_hops: int, rng: np.random.Generator) -> Ints:
     by_size = np.argsort(sizes, kind="stable")
     _, firsts, counts = np.unique(sizes[by_size], return_index=True, return_counts=True)
     steps = np.minimum(rng.geometric(_SHARE_OF_NEXT_SIZE, n_hops), len(counts) - 1)
-    kinds = rng.integers(len(counts) - steps)[:, None] + steps[:, None] * (0, 1)
+    smaller = rng.integers(len(counts) - steps)
+    kinds = np.c_[smaller, smaller + steps]
     pairs = by_size[firsts[kinds] + rng.integers(counts[kinds])]
     small = by_size[(0.6 * len(sizes) * rng.random(n_hops) ** 2).astype(int)]
     into_holes = np.c_[small, -1 - rng.integers(36 * len(sizes), size=n_hops)]

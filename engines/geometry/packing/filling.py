@@ -125,14 +125,15 @@ class Insertion:
     needs = "parted"
 
     def search(
-        self, problem: FillingProblem, start: Floats, rng: np.random.Generator, executor: Executor
+        self, problem: FillingProblem, start: Floats | None, rng: np.random.Generator, executor: Executor
     ) -> Reports:
-        best = start
+        best = problem.best_pattern() if start is None else start
         yield Report("pattern", (Minimum(-len(best), best),))
         misses: list[Minimum] = []
         starts = cycle(STARTS if len(best) < _FEW else (lined, hexagonal))
         while len(best) < problem.most:
-            origins = [problem.space.inward(best), *(miss.point for miss in misses), *islice(starts, 2)]
+            origins: list[Floats | Start] = [problem.space.inward(best), *(miss.point for miss in misses)]
+            origins += islice(starts, 2)
             tasks = map(_Task, origins, repeat(len(best) + 1), rng.spawn(len(origins)))
             misses = []
             for report in executor.stream(self._trial, problem, tasks):

@@ -25,7 +25,7 @@ def tremble(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
 
 def stir(space: Space, points: Floats, rng: np.random.Generator) -> Floats:
     """Shake the discs around one of them."""
-    return _stirred(points, rng.integers(len(points)), rng)
+    return _stirred(points, int(rng.integers(len(points))), rng)
 
 
 def _stirred(points: Floats, disc: int, rng: np.random.Generator) -> Floats:

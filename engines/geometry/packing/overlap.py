@@ -148,4 +148,4 @@ def strains(region: Region, points: Floats, diameter: float) -> Floats:
     """Each disc's sum of squared overlaps."""
     links, _, geometry = measure_links(region, points.ravel(), diameter, 0.0)
     squares = np.repeat(np.minimum(geometry[:, 0], 0) ** 2, 2)
-    return np.bincount(np.maximum(links.ravel(), -1) + 1, squares, len(points) + 1)[1:]
+    return np.bincount(np.maximum(links.ravel(), -1) + 1, squares, len(points) + 1)[1:].astype(float)

@@ -24,7 +24,7 @@ _N_CHECKED = 8
 class _Layout(NamedTuple):
     """Rows along the direction `turn`, each at its height, with sites at its shift plus whole numbers."""
 
-    count: int
+    n_sites: int
     turn: complex
     heights: Floats
     shifts: Floats
@@ -60,9 +60,9 @@ def best_patterns(container: Container, pitch: float, clearance: float) -> dict[
 
 def _best(layouts: list[_Layout], centers: Callable[[_Layout], Floats]) -> Floats:
     """A count can be too high, since the outline's arcs are chords. So sites are measured anew."""
-    best = np.empty((0, 2))
-    for layout in sorted(layouts, key=lambda layout: -layout.count)[:_N_CHECKED]:
-        if layout.count > len(best):
+    best: Floats = np.empty((0, 2))
+    for layout in sorted(layouts, key=lambda layout: -layout.n_sites)[:_N_CHECKED]:
+        if layout.n_sites > len(best):
             best = max(best, centers(layout), key=len)
     return best
 

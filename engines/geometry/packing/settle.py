@@ -23,15 +23,17 @@ class Settling(Snapshot):
     """The packing before the move; in the last snapshot, the new one."""
 
 
-def iter_settle(packing: Packing, disc: int, position: tuple[float, float]) -> Iterator[Settling]:
+def iter_settle(
+    packing: Packing, disc: int, position: tuple[float, float], keep_sizes: bool = False
+) -> Iterator[Settling]:
     """Put a disc at `position`, let soft discs push each other apart ("relax"), then "polish"."""
     problem = PackingProblem(
-        packing.radii, packing.container, packing.gap, packing.margin, names=packing.names
+        packing.radii, packing.container, packing.gap, packing.margin, keep_sizes, packing.names
     )
     space = problem.space
     point = space.inward(packing.centers) + problem.nudge
     point[disc] = space.inward(np.clip(position, *packing.container.bounds))
-    discs = problem.soften(2 * packing.radii.mean() / space.unit * _SWELLING)
+    discs = problem.soften(2 * (packing.radii.mean() + keep_sizes * packing.gap / 2) / space.unit * _SWELLING)
     for frame in range(_N_FRAMES):
         yield Settling(
             step="relax", progress=frame / _N_FRAMES, centers=space.outward(point), packing=packing

@@ -40,8 +40,9 @@ class Walls(NamedTuple):
 @lru_cache(32)
 def walls_of(container: Container, unit: float, reach: float) -> Walls:
     low, high = (container.bounds - container.center) / unit + [[-1], [1]]
+    left, bottom = low.tolist()
     if container.is_circle:
-        grid = Grid(*low.tolist(), float(high[0] - low[0]), 1, 1)
+        grid = Grid(left, bottom, float(high[0] - low[0]), 1, 1)
         return Walls(container.size / unit, np.zeros((1, 9)), grid, np.arange(2), np.arange(1), reach)
     tree = shapely.STRtree(shapely.linestrings((container.edges - container.center) / unit))
     cell_size = max(1.0, math.sqrt(np.prod(high - low) / _MOST_CELLS))
@@ -54,7 +55,7 @@ def walls_of(container: Container, unit: float, reach: float) -> Walls:
     cells, listed = np.ascontiguousarray(tree.query(points, "dwithin", within), np.int64)
     firsts = np.searchsorted(cells, np.arange(len(points) + 1))
     edges = np.vstack([_edges((ring - container.center) / unit) for ring in container.rings])
-    return Walls(0.0, edges, Grid(*low.tolist(), cell_size, n_columns, n_rows), firsts, listed, reach)
+    return Walls(0.0, edges, Grid(left, bottom, cell_size, n_columns, n_rows), firsts, listed, reach)
 
 
 def _edges(ring: Floats) -> Floats:
