@@ -38,9 +38,15 @@ SHAPES = {
     "Oh": Octahedron("Au", 4, 1),
     "D5h": Decahedron("Au", 2, 2, 1),
     "C5v": doped(Icosahedron("Au", 2), 1),
-    "Td": molecule("CH4"), "C2v": molecule("H2O"), "C3v": molecule("NH3"), "D6h": molecule("C6H6"),
-    "D3d": molecule("C2H6"), "D2d": molecule("C3H4_D2d"), "Cs": molecule("HOCl"),
-    "D∞h": molecule("CO2"), "C∞v": molecule("CO"),
+    "Td": molecule("CH4"),
+    "C2v": molecule("H2O"),
+    "C3v": molecule("NH3"),
+    "D6h": molecule("C6H6"),
+    "D3d": molecule("C2H6"),
+    "D2d": molecule("C3H4_D2d"),
+    "Cs": molecule("HOCl"),
+    "D∞h": molecule("CO2"),
+    "C∞v": molecule("CO"),
 }
 
 

@@ -27,12 +27,12 @@ from interplay.engines.geometry.packing.starts import STARTS, hexagonal, lined
 from interplay.engines.geometry.packing.threshold import Start, hops
 from interplay.engines.geometry.search.problem import Minimum, Report, Reports, new_flag
 
-_SWELLING = 1e-4
-_MOST_POLISHED = 300
+_SWELLING = 1e-4  # of soft discs, so that real ones fit before the overlap has quite vanished
+_MOST_POLISHED = 300  # of more discs, an exact fit is not worth a polish
 _TOLERANCE = 3e-5
 _N_MISSES_KEPT = 2
 _N_HOPS = 30
-_FEW = 100
+_FEW = 100  # more discs fit best in a honeycomb of some kind, so no other start is tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +60,8 @@ class FillingProblem:
                 f"{MAX_DISCS:,}. Are the diameter and the outline in the same unit?"
             )
         patterns = {} if inset.is_empty else best_patterns(container, pitch, clearance)
-        if (
-            room >= clearance - container.exactness
-        ):  # however small the place, a pattern can be shifted onto it
+        # However small the place for one disc is, a pattern can be shifted onto it.
+        if room >= clearance - container.exactness:
             patterns = {name: max(centers, middle[None], key=len) for name, centers in patterns.items()}
         if not any(map(len, patterns.values())):
             within = f" within a margin of {margin:g}" if margin else ""
@@ -70,6 +69,7 @@ class FillingProblem:
                 f"A disc of diameter {2 * radius:g} does not fit in {container}{within}: "
                 f"there is room for a diameter of {max(2 * (room - margin), 0):.4g} at most."
             )
+        # The hulls give a proved bound. That of a thin ring is far too high to make room for.
         most = sum(int(most_centers(part.convex_hull, pitch) + 1e-6) for part in shapely.get_parts(inset))
         return cls(container, radius, gap, margin, min(most, int(1.2 * estimate) + 10), patterns)
 

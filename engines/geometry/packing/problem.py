@@ -20,6 +20,7 @@ from interplay.engines.geometry.search.problem import Minimum, new_flag
 _STEP_SIZE = 0.6
 _NEARLY_JAMMED = 0.8
 _FORCE_PER_SQUEEZE = 3e-3
+_LEAST_DOUBTFUL = 1e-3  # under a smaller squeeze, soft discs keep their promise
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,7 @@ class PackingProblem:
 
         Once they no longer promise the diameter `to_beat`, they are left, and have an infinite value.
         """
-        point, least = point.copy(), 1.5 / self.n if to_beat == -math.inf else 1e-3
+        point, least = point.copy(), 1.5 / self.n if to_beat == -math.inf else _LEAST_DOUBTFUL
         while least < (squeeze := discs.squeeze[0]) < discs.diameter and not self.halt[0]:
             discs = self.soften(discs.diameter - 0.85 * squeeze)
             n_evaluations += relax(discs, point.ravel(), 0.15 * squeeze * _FORCE_PER_SQUEEZE, 2000)[1]

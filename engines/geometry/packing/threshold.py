@@ -21,7 +21,8 @@ from interplay.engines.geometry.search.mbh import HoppingState, Trial
 from interplay.engines.geometry.search.problem import Minimum, Report, Reports
 
 _N_STARTS = 10
-_THRESHOLD = 0.03
+_THRESHOLD = 0.03  # the share by which a hop may raise the energy, on average
+# By how much soft discs are too large, in diameters. A walk draws its own from such a range.
 _NEW_SQUEEZES = (3e-3, 4e-2)
 _LATER_SQUEEZES = (3e-4, 4e-2)
 _UNEQUAL_SQUEEZES = (0.015, 0.06)
