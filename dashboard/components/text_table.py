@@ -42,16 +42,16 @@ class TextTable(pn.viewable.Viewer):
         look = {"stylesheets": [_STYLE, *stylesheets], "sizing_mode": "stretch_width", "margin": 0}
         self._grid = pn.pane.DataFrame(index=False, classes=[], disable_math=True, **look)
         self._box = Rows(grid=self._grid, clickable=on_click is not None)
-        self._drawn: tuple[list[str], list[Any]] = ([], [])
+        self.is_stale = True
+        self.param.watch(lambda *_events: setattr(self, "is_stale", True), list(self.param))
         if on_click:
             self._box.on_msg(lambda event: 0 <= event.data < len(self.rows) and on_click(event.data))
 
     def draw(self) -> None:
         self._box.param.update(note=self.note, prompt=self.prompt, selected=self.selected)
-        if self._drawn != (self.columns, self.rows):
-            self._drawn = self.columns, self.rows
-            frame = pd.DataFrame(self.rows, columns=self.columns, dtype=object) if self.columns else None
-            self._grid.param.update(object=frame, formatters=[str] * len(self.columns))  # keeps line breaks
+        self.is_stale = False
+        frame = pd.DataFrame(self.rows, columns=self.columns, dtype=object) if self.columns else None
+        self._grid.param.update(object=frame, formatters=[str] * len(self.columns))  # keeps line breaks
 
     def __panel__(self) -> Rows:
         return self._box

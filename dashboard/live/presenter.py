@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
-from interplay.dashboard.components.chart import catch_up, stale_charts
 from interplay.dashboard.display import prepare_notebook
 from interplay.dashboard.live import settings
 from interplay.dashboard.live.instrument import Instrument, Stage
@@ -197,15 +196,15 @@ class Presenter:
     def paint(self) -> None:
         player = self._player
         snapshot = player.advance()
-        is_answer = self._stale or self._shown is None  # the user waits for it, so the charts follow later
+        is_answer = self._stale or self._shown is None  # the user waits for it, so the tabs follow later
         if self._stale:
             self._show_controls()
         try:
             if snapshot is not None and (self._stale or snapshot is not self._shown):
                 self._paint_error = ""
                 self.stage.paint(snapshot)
-            if snapshot and stale_charts(tabs := list(self.stage.on_show.values())):
-                self.pacer.request_later(0.0 if is_answer else catch_up(tabs))
+            if snapshot and not self.stage.is_drawn:
+                self.pacer.request_later(0.0 if is_answer else self.stage.catch_up())
             self._app.publish(snapshot)
         except Exception as error:
             self._paint_error = describe(error)
@@ -224,7 +223,7 @@ class Presenter:
             "frame": self._n_frames,
             "answers": self._last_request,
             "state": player.state,
-            "drawn": not stale_charts(self.stage.on_show.values()),
+            "drawn": self.stage.is_drawn,
             "position": max(player.position, 0),
             "count": len(run.history) if run else 0,
             "progress": snapshot.progress if snapshot else 0.0,

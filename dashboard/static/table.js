@@ -1,5 +1,7 @@
 export function render({model}) {
   const [grid, note, prompt] = [model.get_child("grid"), h("span"), h("span", {className: "prompt"})]
+  // The pane sends its styles again with each table, and in a notebook they would then come from a CDN.
+  model.grid.properties.stylesheets.set_value = () => {}
   let focused = -1
   const mark = () => {
     grid.shadowRoot.querySelectorAll("tbody tr").forEach((row, place) => {

@@ -132,7 +132,8 @@ def test_an_app_works_after_a_users_output_notebook_and_a_rerun_stops_the_old_ru
         page.get_by_role("spinbutton", name="Atoms N").click(click_count=3)
         page.keyboard.type("7\n")
         expect(figures).to_contain_text("16.505384")
-        visitor.wait_for("running")
+        visitor.wait_for("running").tab("Isomers")
+        expect(page.get_by_role("cell", name="16.505384")).to_be_visible()  # with no style from a CDN
 
         run_cell(visitor, 2)
         expect(figures).to_contain_text("44.326801")
