@@ -20,6 +20,7 @@ from interplay.engines.data.columns.labels import find_marks, is_unlabeled
 from interplay.engines.data.frames import warn_if_misaligned, with_text_names
 from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import as_labels, encode, plain
+from interplay.engines.svm.wrappers import refuse_wrapper_with
 
 S = TypeVar("S", bound=Snapshot)
 
@@ -95,6 +96,7 @@ class StreamingClassifier(HasRules, ClassifierMixin, BaseEstimator, ABC, Generic
     def _validated(self, X: ArrayLike, reset: bool = False) -> Rows:
         if not reset:
             check_is_fitted(self)
+            refuse_wrapper_with(self._marks)
         if reset or hasattr(self, "feature_names_in_"):
             X = with_text_names(X)
         with users_mistakes():

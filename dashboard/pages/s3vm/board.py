@@ -19,8 +19,8 @@ from interplay.engines.data.classification import hide_labels
 from interplay.engines.data.columns.labels import find_marks
 from interplay.engines.data.writing import table_bytes
 from interplay.engines.svm.classifier import users_mistakes
-from interplay.engines.svm.s3vm.base import sample_rows
 from interplay.engines.svm.s3vm.diagnostics import Model, Plane
+from interplay.engines.svm.s3vm.sampling import sample_rows
 from interplay.engines.svm.solvers.kernels import Rows
 from interplay.engines.svm.targets import UNLABELED, as_labels, encode
 

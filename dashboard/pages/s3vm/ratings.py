@@ -12,8 +12,9 @@ from interplay.dashboard.pages.s3vm.scene import Ratings, Scene
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.runs import StopReason
 from interplay.engines.svm import BranchAndBoundS3VM
-from interplay.engines.svm.s3vm.base import BaseS3VM, sample_rows
+from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.diagnostics import estimate_error
+from interplay.engines.svm.s3vm.sampling import sample_rows
 from interplay.engines.svm.solvers.kernels import Rows
 
 RATIOS = np.arange(1, 10) / 10

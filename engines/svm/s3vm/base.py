@@ -1,4 +1,4 @@
-"""What the S³VM estimators share: scikit-learn's interface, one class against the rest, and large tables."""
+"""What the S³VM estimators share: scikit-learn's interface, and the steps of a fit."""
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.display import Drawable
@@ -18,19 +17,19 @@ from interplay.engines.svm.s3vm.balance import Balance, Ratio, apportion, balanc
 from interplay.engines.svm.s3vm.history import History
 from interplay.engines.svm.s3vm.labelling import assign, select
 from interplay.engines.svm.s3vm.probabilities import (
-    USUAL_SLOPE,
     ClassWeight,
     fit_slope,
     log_weights,
     probabilities,
 )
-from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate, one_against_rest
+from interplay.engines.svm.s3vm.problem import BinaryProblem, Proposal, S3VMIterate, one_against_rest
 from interplay.engines.svm.s3vm.recognition import find_rows, row_keys
+from interplay.engines.svm.s3vm.sampling import carry_over, sample_rows
 from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot, conclude, merge, shifted
 from interplay.engines.svm.solvers.gram import GramSolver
 from interplay.engines.svm.solvers.kernels import Kernel, Rows, fit_kernel, spread_out
-from interplay.engines.svm.solvers.large_tables import FeatureSolver
 from interplay.engines.svm.targets import UNLABELED
+from interplay.engines.svm.wrappers import warn_if_swamped
 
 ANNEALING = (0.1, 0.25, 0.5, 1.0)
 
@@ -42,16 +41,6 @@ def _rises_to_one(annealing: Any) -> bool:
 
 def _are_weights(weights: Any) -> bool:
     return isinstance(weights, Mapping) and all(map(POSITIVE.accepts, weights.values()))
-
-
-def sample_rows(codes: Ints, size: int, random_state: Any = 0) -> Ints:
-    """Random rows, among which are the labelled ones, or as many as fill half of them, and each class."""
-    if len(codes) <= size:
-        return np.arange(len(codes))
-    order = check_random_state(random_state).permutation(len(codes))
-    labeled = order[codes[order] != UNLABELED]
-    firsts = labeled[np.unique(codes[labeled], return_index=True)[1]]
-    return np.sort(pd.unique(np.concatenate([firsts, labeled[: size // 2], order]))[: max(size, len(firsts))])
 
 
 def _guess(values: Floats, shares: list[Balance]) -> Ints:
@@ -102,6 +91,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     unlabeled_ : the mask of the unlabelled training rows
     shares_ : {class: its share of the unlabelled rows in `transduction_`}
     decision_values_ : `decision_function` of the training rows
+    doubt_ : the supervised SVM's part in the answer: 1 where the unlabelled rows were not trusted at all
     objective_ : P of (2.1)
     history_ : the objective after each training, and the decision function of each stage, for the charts
     """
@@ -121,7 +111,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     random_state: Any = 0
 
     drawn_by = "s3vm"
-    _slope = USUAL_SLOPE  # until a fit sets it, which those of version 0.2 did not
+    _slope = 2.0  # until a fit sets it, which those of version 0.2 did not
     rules = {
         "unlabeled_weight": Rule("a finite number from 0 up", lambda x: FINITE.accepts(x) and x >= 0),
         "C": POSITIVE | one_of("cv"),
@@ -155,6 +145,7 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
             history.record(snapshot)
             if snapshot.stop_reason:
                 self.history_ = history
+                history.stages[history.trainings[-1].stage] = self._model  # the same, and pickled once
             yield snapshot
 
     def _steps(self, X: ArrayLike, y: ArrayLike) -> Iterator[S3VMSnapshot]:
@@ -168,38 +159,26 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
         if self.kernel == "auto":
             kernel = replace(kernel, name="linear" if reach < 1 and kernel.center is None else "rbf")
         solver = self._fit_solver(kernel, table[rows] if reach < 1 else table, codes[rows], shares)
-        problems = one_against_rest(solver, codes[rows], self.C, shares)
-        C = problems[0].C
+        if n_labels.sum() == len(codes):
+            warn_if_swamped(classes, codes[rows], solver.gram)
+        is_joint = len(classes) > 2 and self.unlabeled_weight and (codes[rows] == UNLABELED).any()
+        proposal = self._propose(solver, table, codes, shares, rows) if is_joint else None
+        problems = one_against_rest(solver, codes[rows], self.C, shares, proposal and proposal.on(rows))
         for snapshot in merge(problems, map(self._solve, problems), 0.0, reach):
             yield snapshot
-        values = snapshot.values
-        labeled = np.flatnonzero(codes[rows] != UNLABELED)[:300]
-        near = solver.gram.diagonal()[labeled, None] + solver.gram.diagonal() - 2 * solver.gram[labeled]
-        near[np.arange(len(labeled)), labeled] = np.inf
-        if not self.unlabeled_weight:
-            near = near[:, codes[rows] != UNLABELED]
-        coef = np.column_stack([iterate.solution.coef[labeled] for iterate in snapshot.iterates])
-        held_out = values[labeled] - coef * near.min(axis=1, keepdims=True) / 2
-        self._slope = fit_slope(held_out[:, 0] if len(problems) == 1 else held_out, codes[rows][labeled])
+        verdict, values = snapshot.iterates[0].verdict, snapshot.values
+        slope = fit_slope(solver.gram, codes[rows], verdict)
         if reach < 1:
-            values, halfway = np.empty((len(codes), len(problems))), (1 + reach) / 2
-            features = FeatureSolver(table, snapshot.model, check_random_state(self.random_state))
-            guide = snapshot.model.compact()
-            for block in features.fill(table):
-                values[block] = guide(table[block]).reshape(-1, len(problems))
-                progress = reach + (halfway - reach) * block.stop / len(codes)
-                yield replace(snapshot, step="features", progress=progress)
-            if self.unlabeled_weight or (np.delete(codes, rows) != UNLABELED).any():
-                problems, rows = one_against_rest(features, codes, C, shares), np.arange(len(codes))
-                for snapshot in merge(problems, map(self._solve_all, problems, values.T), halfway, 1.0):
-                    yield snapshot
-                values = snapshot.values
-        snapshot, values = shifted(snapshot, tilt / self._slope), values + tilt / self._slope
+            snapshot, rows, values = yield from carry_over(
+                snapshot, table, codes, rows, proposal, self._extend, self.random_state
+            )
+        snapshot, values = shifted(snapshot, tilt / slope), values + tilt / slope
         self.classes_, self._marks, self._model = classes, marks, snapshot.model.compact()
-        self.C_, self.gamma_, self.kernel_ = C, solver.kernel.gamma, kernel.name
+        self.C_, self.gamma_, self.kernel_ = problems[0].C, solver.kernel.gamma, kernel.name
+        self.doubt_, self._slope = verdict.doubt, slope
         completed = self._transduce(values[:, 0] if len(problems) == 1 else values, codes, shares)
         self._keys, self._pull = row_keys(table), np.zeros(len(codes))
-        self._pull[rows] = np.abs([iterate.solution.coef for iterate in snapshot.iterates]).max(axis=0) / C
+        self._pull[rows] = np.abs([state.solution.coef for state in snapshot.iterates]).max(axis=0) / self.C_
         snapshot = conclude(snapshot, completed[rows])
         self.objective_ = snapshot.objective
         yield snapshot
@@ -207,15 +186,16 @@ class BaseS3VM(Drawable, StreamingClassifier[S3VMSnapshot]):
     def _fit_solver(self, kernel: Kernel, X: Rows, codes: Ints, shares: list[Balance]) -> GramSolver:
         return GramSolver(kernel, X)
 
+    def _propose(
+        self, solver: GramSolver, table: Rows, codes: Ints, shares: list[Balance], sample: Ints
+    ) -> Proposal | None:
+        """Label many classes jointly. With None, each class is labelled against the rest."""
+        return None
+
     def _solve(self, problem: BinaryProblem) -> Iterator[S3VMIterate]:
-        yield S3VMIterate("supervised", 0.0, 0.0, problem.supervised, problem.known)
+        yield problem.unaided
         if problem.n_unlabeled and self.unlabeled_weight:
             yield from self._search(problem)
-
-    def _solve_all(self, problem: BinaryProblem, values: Floats) -> Iterator[S3VMIterate]:
-        if problem.n_unlabeled and self.unlabeled_weight:
-            return self._extend(problem, values)
-        return iter([S3VMIterate("supervised", 1.0, 0.0, problem.supervised, problem.known)])
 
     def _transduce(self, values: Floats, codes: Ints, shares: list[Balance]) -> Ints:
         """Give every row a class, and return the codes."""

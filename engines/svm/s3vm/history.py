@@ -1,12 +1,18 @@
 """What a fit passed through, kept so that it can be drawn without fitting again."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from interplay.engines.svm.s3vm.snapshots import S3VMSnapshot
 from interplay.engines.svm.solvers.kernels import Expansion
 
 SUPERVISED = "Supervised"
-_STARTS = {"graph": "Graph", "component": "Component", "blend": "Blend", "sample": "All rows"}
+_STARTS = {
+    "graph": "Graph",
+    "component": "Component",
+    "joint": "Joint",
+    "blend": "Blend",
+    "sample": "All rows",
+}
 
 
 class Training(NamedTuple):
@@ -31,10 +37,18 @@ class History:
         """Tell whether the snapshot brought a new SVM."""
         self._n_flipped += snapshot.n_flipped
         # With several classes, one problem may train while another labels.
-        if snapshot.step in ("label", "bound", "features", "done") and len(snapshot.iterates) == 1:
+        is_labelling = all(state.step in ("label", "bound") for state in snapshot.iterates)
+        if is_labelling or snapshot.step in ("features", "done"):
             return False
         state = min(snapshot.iterates, key=lambda state: state.progress)
         stage = _STARTS.get(state.start, weight_text(state.weight) if state.weight else SUPERVISED)
         self.trainings += (Training(stage, snapshot.objective, self._n_flipped),)
         self.stages[stage], self._n_flipped = snapshot.model, 0
         return True
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The stages in between would put every training row into a saved model."""
+        titles = list(self.stages)
+        return vars(self) | {
+            "stages": {title: self.stages[title].compact() for title in titles[:1] + titles[-1:]}
+        }

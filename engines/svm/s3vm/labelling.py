@@ -80,12 +80,16 @@ def dual_function(values: Floats, n_positive: int, multipliers: Floats) -> Float
 
 def balanced(values: Floats, counts: Ints) -> Floats:
     """The decision values less a multiplier for each class, which is set in turn to win it its count."""
-    values = values.copy()
+    columns = values.T.copy()
     for _ in range(20):
-        for column, count in enumerate(counts):
-            lead = np.sort(values[:, column] - np.delete(values, column, axis=1).max(axis=1))[::-1]
-            values[:, column] -= lead[max(count - 1, 0) : count + 1].mean()
-    return values
+        # Running maxima give each class its best rival, so that the time is linear in the classes.
+        earlier = np.full(len(values), -np.inf)
+        laters = np.maximum.accumulate(np.vstack([earlier, columns[:0:-1]]))[::-1]
+        for column, later, count in zip(columns, laters, counts, strict=True):
+            lead = np.sort(column - np.maximum(earlier, later))[::-1]
+            column -= lead[max(count - 1, 0) : count + 1].mean()
+            earlier = np.maximum(earlier, column)
+    return columns.T
 
 
 def assign(values: Floats, counts: Ints) -> Ints:

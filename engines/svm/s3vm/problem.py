@@ -9,6 +9,7 @@ import numpy as np
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.svm.s3vm.balance import Balance
 from interplay.engines.svm.s3vm.labelling import Cut, hinge, select
+from interplay.engines.svm.s3vm.probabilities import Verdict
 from interplay.engines.svm.solvers.gram import FINE, GramSolver, Solution
 from interplay.engines.svm.solvers.smo import solve_dual
 from interplay.engines.svm.targets import UNLABELED
@@ -30,12 +31,24 @@ class S3VMIterate(NamedTuple):
     """After a labelling step: the values of the unlabelled rows that it read."""
     n_positive: int = 0
     """After a labelling step: how many of those rows it made positive."""
+    verdict: Verdict = Verdict()
 
     def coef_at(self, weight: float) -> Floats | None:
         """A warm start for training at that C*/C. The supervised SVM gives none."""
         if weight == self.weight:
             return self.solution.coef
         return self.solution.coef * weight / self.weight if self.weight else None
+
+
+class Proposal(NamedTuple):
+    """The classes that a joint labelling gives the rows, which bind the problems of many classes together."""
+
+    codes: Ints
+    """UNLABELED for a row that it did not cover."""
+    verdict: Verdict
+
+    def on(self, rows: Ints) -> "Proposal":
+        return self._replace(codes=self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +61,7 @@ class BinaryProblem:
     positive: int
     C: float
     balance: Balance
+    proposal: Proposal | None = None
 
     @cached_property
     def unlabeled(self) -> Bools:
@@ -65,6 +79,11 @@ class BinaryProblem:
     @cached_property
     def supervised(self) -> Solution:
         return self.train(self.known, 0.0)
+
+    @property
+    def unaided(self) -> S3VMIterate:
+        """The first state, and the last if no unlabelled row takes part."""
+        return S3VMIterate("supervised", 0.0, 0.0, self.supervised, self.known, verdict=Verdict(doubt=1.0))
 
     def costs(self, signs: Floats, weight: float) -> Floats:
         return np.where(self.unlabeled, weight * self.C, self.C) * np.abs(signs)
@@ -96,10 +115,12 @@ def _positives(n_classes: int) -> range:
     return range(1 if n_classes == 2 else 0, n_classes)
 
 
-def one_against_rest(solver: Any, codes: Ints, C: float | str, shares: list[Balance]) -> list[BinaryProblem]:
+def one_against_rest(
+    solver: Any, codes: Ints, C: float | str, shares: list[Balance], proposal: Proposal | None = None
+) -> list[BinaryProblem]:
     """A problem for each class, or a single one for two classes."""
     cost = _cross_validate_cost(solver, codes) if C == "cv" else float(C)
-    return [BinaryProblem(solver, codes, k, cost, shares[k]) for k in _positives(len(shares))]
+    return [BinaryProblem(solver, codes, k, cost, shares[k], proposal) for k in _positives(len(shares))]
 
 
 def _cross_validate_cost(solver: GramSolver, codes: Ints) -> float:

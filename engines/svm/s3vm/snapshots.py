@@ -25,12 +25,12 @@ class S3VMSnapshot(Snapshot):
     @property
     def values(self) -> Floats:
         """The decision values of the rows being searched, with a column for each iterate."""
-        return np.column_stack([iterate.solution.values for iterate in self.iterates])
+        return np.array([iterate.solution.values for iterate in self.iterates]).T
 
     @cached_property
     def model(self) -> Expansion:
         """Call it on raw rows for their decision values."""
-        weights = np.column_stack([iterate.solution.weights for iterate in self.iterates])
+        weights = np.array([iterate.solution.weights for iterate in self.iterates]).T
         bias = np.array([iterate.solution.bias for iterate in self.iterates])
         return self.problems[0].solver.model(weights, bias)
 
@@ -45,7 +45,7 @@ class S3VMSnapshot(Snapshot):
     @property
     def n_flipped(self) -> int:
         """How many signs of unlabelled rows differ from the snapshot before."""
-        pairs = ((new.signs, old.signs) for new, old in zip(self.iterates, self.before, strict=True))
+        pairs = [(new.signs, old.signs) for new, old in zip(self.iterates, self.before, strict=True)]
         return sum(int(np.count_nonzero(new * old < 0)) for new, old in pairs if new is not old)
 
 
@@ -70,6 +70,8 @@ def merge(
 
 def shifted(snapshot: S3VMSnapshot, shifts: Floats) -> S3VMSnapshot:
     """With a constant added to each decision function."""
+    if not shifts.any():
+        return snapshot
     iterates = tuple(
         state._replace(solution=replace(svm := state.solution, bias=svm.bias + by, values=svm.values + by))
         for state, by in zip(snapshot.iterates, shifts, strict=True)

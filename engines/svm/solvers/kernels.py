@@ -29,6 +29,10 @@ def blocks_of(X: Rows) -> list[slice]:
     return [slice(start, min(start + _BLOCK_ROWS, X.shape[0])) for start in range(0, X.shape[0], _BLOCK_ROWS)]
 
 
+def _is_thin(X: Rows) -> bool:
+    return (X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X)) < 0.1 * np.prod(X.shape)
+
+
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """The linear kernel or exp(−γ‖x − x′‖²), on rows that `prepare` has centred and scaled."""
@@ -159,7 +163,7 @@ def fit_kernel(
     `scale` standardises the columns: always, never, or ("auto") if their units differ and γ is "auto".
     """
     n_rows, n_columns = X.shape
-    is_wide = n_columns > _WIDE_COLUMNS and (X != 0).sum() < 0.1 * n_rows * n_columns
+    is_wide = n_columns > _WIDE_COLUMNS and _is_thin(X)
     divisors = None
     if gamma == "auto" or scale is True:
         mean, variances, lowest, highest = columns = _typical_columns(X)
@@ -207,11 +211,21 @@ class Expansion:
             return self
         return replace(self, rows=self.rows[support], coef=self.coef[support])
 
+    def _for_sparse_rows(self) -> "Expansion":
+        """The same functions without the centring, which would make rows dense, where precision allows."""
+        kernel = self.kernel
+        if kernel.name != "rbf" or kernel.center is None:
+            return self
+        offset = kernel.center if kernel.scale is None else kernel.center / kernel.scale
+        if kernel.gamma * offset @ offset > 1e4:
+            return self
+        return replace(self, kernel=replace(kernel, center=None), rows=self.rows + offset)
+
     def __call__(self, X: Rows) -> Floats:
         """Decision values of raw rows: a vector for one function, else a column for each."""
-        model = self.compact()
+        model = self.compact()._for_sparse_rows() if sparse.issparse(X) and _is_thin(X) else self.compact()
         # In double precision, so that a row's value does not depend on the rows that come with it.
-        support = model.rows.astype(float)
-        blocks = (self.kernel.prepare(X[block]).astype(float) for block in blocks_of(X))
-        values = np.vstack([self.kernel(rows, support) @ model.coef for rows in blocks]) + self.bias
+        support = model.rows.astype(float) if sparse.issparse(model.rows) else model.rows.astype(float, "F")
+        blocks = (model.kernel.prepare(X[block]).astype(float) for block in blocks_of(X))
+        values = np.vstack([model.kernel(rows, support) @ model.coef for rows in blocks]) + self.bias
         return values[:, 0] if len(self.bias) == 1 else values

@@ -8,11 +8,11 @@ from scipy import sparse
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.core.compiled import kernel
 from interplay.engines.svm.solvers.gram import Solution
-from interplay.engines.svm.solvers.kernels import Expansion, Rows, blocks_of
+from interplay.engines.svm.solvers.kernels import Expansion, Kernel, Rows, blocks_of
 from interplay.engines.svm.solvers.nystrom import FeatureMap
 
 _MAX_LANDMARKS = 768
-_FEATURE_BYTES = 1 << 30
+_FEATURE_BYTES = 1 << 27
 _MAX_PASSES = 10
 
 
@@ -58,12 +58,20 @@ def _descend(
         weights[t] -= lag[t]
 
 
-def _feature_map(guide: Expansion, n_rows: int) -> FeatureMap:
+def most_rows(X: Rows, kernel: Kernel) -> int:
+    """So many rows' features take a fixed amount of memory, and twice that of the table besides."""
+    if kernel.name == "linear" and kernel.center is None:
+        return X.shape[0]
+    n_features = X.shape[1] if kernel.name == "linear" else _MAX_LANDMARKS
+    return (_FEATURE_BYTES + 2 * X.size * X.dtype.itemsize) // (4 * n_features)
+
+
+def _feature_map(guide: Expansion) -> FeatureMap:
     """The rows of a fit to a sample become the landmarks, the support vectors first."""
     if guide.kernel.name == "linear":
         return FeatureMap(guide.kernel)
     by_importance = np.argsort(-np.abs(guide.coef).sum(axis=1), kind="stable")
-    landmarks = guide.rows[by_importance[: min(_MAX_LANDMARKS, _FEATURE_BYTES // (4 * n_rows))]]
+    landmarks = guide.rows[by_importance[:_MAX_LANDMARKS]]
     eigenvalues, eigenvectors = np.linalg.eigh(guide.kernel.gram(landmarks).astype(float))
     kept = eigenvalues > 1e-6 * eigenvalues[-1]
     whitening = eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])
@@ -73,8 +81,8 @@ def _feature_map(guide: Expansion, n_rows: int) -> FeatureMap:
 class FeatureSolver:
     """A linear SVM on the rows themselves, or for the RBF kernel on their Nyström features."""
 
-    def __init__(self, X: Rows, guide: Expansion, rng: np.random.RandomState) -> None:
-        self.kernel, self.rng, self.map = guide.kernel, rng, _feature_map(guide, X.shape[0])
+    def __init__(self, guide: Expansion, rng: np.random.RandomState) -> None:
+        self.kernel, self.rng, self.map = guide.kernel, rng, _feature_map(guide)
         self.model = self.map.planes
 
     def fill(self, X: Rows) -> Iterator[slice]:

@@ -14,7 +14,7 @@ from interplay.engines.data.columns.encoder import TableEncoder
 from interplay.engines.data.columns.kinds import CategoryColumn
 from interplay.engines.data.sentences import sentence_model
 from interplay.engines.data.table import matrix_frame
-from interplay.engines.svm.s3vm.base import sample_rows
+from interplay.engines.svm.s3vm.sampling import sample_rows
 from interplay.engines.svm.solvers.kernels import Rows, fit_kernel
 
 COLUMNS, TEXT = "columns", "text"

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from interplay.engines.core.arrays import Floats, Ints
-from interplay.engines.svm.s3vm.base import BaseS3VM, sample_rows
+from interplay.engines.svm.s3vm.base import BaseS3VM
+from interplay.engines.svm.s3vm.sampling import sample_rows
 from interplay.engines.svm.tables.features import View
 from interplay.engines.svm.tables.learners import NAMES, Forest, Learner, Logistic, Machine
 from interplay.engines.svm.targets import UNLABELED

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from numpy.typing import ArrayLike
+from scipy.special import softmax
 
-from interplay.engines.svm.s3vm.multistart import constants as fitted
-from interplay.engines.svm.s3vm.multistart.graph import Graph
+from interplay.engines.svm.classifier import decide
+from interplay.engines.svm.s3vm import constants as fitted
+from interplay.engines.svm.s3vm.multistart.doubt import gather
 from interplay.engines.svm.s3vm.multistart.starts import held_out
+from interplay.engines.svm.s3vm.probabilities import Verdict
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
 from interplay.engines.svm.solvers.gram import Solution
 
@@ -42,23 +45,25 @@ def _faults(problem: BinaryProblem, answer: S3VMIterate) -> Faults:
     )
 
 
-def _doubt(graph: Graph, cut: float) -> float:
-    """Near 1 if the answers found no gap, although the rows are dense enough for the graph to show one.
-
-    In text and other high-dimensional data every row is far from the next, so a poor cut says little.
-    """
-    return expit(fitted.DOUBT + fitted.DOUBT_PER_CUT * cut + fitted.DOUBT_PER_SPARSENESS * graph.sparseness)
-
-
-def blend(problem: BinaryProblem, answers: Sequence[S3VMIterate]) -> Solution:
-    """A weighted mean of the answers and, as far as they are in doubt, of the supervised SVM."""
+def blend(problem: BinaryProblem, answers: Sequence[S3VMIterate]) -> tuple[Solution, Verdict]:
+    """A mean of the answers, weighted by their merit, and how far it is in doubt."""
     faults = np.array([_faults(problem, answer) for answer in answers])
-    trust = softmax(-faults @ Faults(**fitted.PENALTIES))
-    doubt = _doubt(problem.solver.graph, Faults(*trust @ faults).cut)
-    shares = np.append((1 - doubt) * trust, doubt)
-    shares[shares < 1e-3] = 0  # or every answer's support vectors would stay in the model
+    svm = mean_of([answer.solution for answer in answers], softmax(-faults @ Faults(**fitted.PENALTIES)))
+    graph = problem.solver.graph
+    cut = graph.cut(np.where(problem.unlabeled, svm.values, problem.known) > 0)
+    evidence = gather(problem.solver, problem.codes, graph, cut, decide(held_out(problem, svm)))
+    return svm, evidence.judge(fitted.DOUBT, fitted.SLOPE)
+
+
+def at_best(problem: BinaryProblem) -> Verdict:
+    """The verdict on an answer that cuts no edge and predicts every label. If that fails, none can pass."""
+    evidence = gather(problem.solver, problem.codes, problem.solver.graph, 0.0, problem.codes)
+    return evidence.judge(fitted.DOUBT, fitted.SLOPE)
+
+
+def mean_of(solutions: Sequence[Solution], weights: ArrayLike) -> Solution:
+    shares = np.where(np.less(weights, 1e-3), 0, weights)  # or all support vectors would stay in the model
     shares /= shares.sum()
-    solutions = [*(answer.solution for answer in answers), problem.supervised]
     coef = shares @ [solution.coef for solution in solutions]
     values = shares @ [solution.values for solution in solutions]
     return Solution(coef, float(shares @ [solution.bias for solution in solutions]), values)

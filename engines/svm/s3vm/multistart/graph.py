@@ -1,16 +1,19 @@
 """The neighbour graph of the rows: it sees curved clusters that a wide kernel does not."""
 
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
 from interplay.engines.core.arrays import Bools, Floats, Ints
 from interplay.engines.core.compiled import kernel
+from interplay.engines.svm.s3vm.recognition import row_keys
 from interplay.engines.svm.solvers.gram import GramSolver
 
 _N_NEIGHBORS = 8
@@ -20,6 +23,7 @@ _DENSE = 0.02
 _ONE_SIDED = 0.05
 """The weight of an edge that only one of its ends has chosen, against a mutual one."""
 _SMOOTHING = 0.8
+_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +77,13 @@ class Graph:
         cuts, volumes = np.abs(np.cumsum(changes)[:-1]), np.cumsum(self.degrees[order])[:-1]
         return cuts / volumes + cuts / (self.degrees.sum() - volumes)
 
-    def cut(self, is_positive: Bools) -> float:
-        """The normalised cut of a split, which is 1 for a split that ignores the graph."""
-        if is_positive.all() or not is_positive.any():
-            return 1.0
-        crossing, volume = is_positive @ (self.weights @ ~is_positive), self.degrees @ is_positive
-        return float(crossing / volume + crossing / (self.degrees.sum() - volume))
+    def cut(self, classes: Ints | Bools) -> float:
+        """The normalised cut between the classes, which is 1 if they ignore the graph."""
+        classes, edges = classes.astype(int), self._edges
+        volumes, own = np.bincount(classes, self.degrees), classes[edges.row]
+        crossing = np.bincount(own, edges.data * (own != classes[edges.col]), len(volumes))
+        shares = crossing[volumes > 0] / volumes[volumes > 0]
+        return float(shares.sum() / (len(shares) - 1)) if len(shares) > 1 else 1.0
 
 
 @kernel
@@ -92,12 +97,17 @@ def _mark_copies(gram: Floats, diagonal: Floats, is_copy: Bools) -> None:
 
 
 @kernel
-def _nearest(gram: Floats, diagonal: Floats, is_copy: Bools, neighbors: Ints, distances: Floats) -> None:
-    """Fill in each row's nearest rows and half their squared distances in feature space, nearest first."""
-    n, last = len(gram), neighbors.shape[1] - 1
+def _nearest(
+    block: Floats, top: int, diagonal: Floats, is_copy: Bools, neighbors: Ints, distances: Floats
+) -> None:
+    """Fill in each row's nearest rows and half their squared distances in feature space, nearest first.
+
+    The block is the part of the Gram matrix that begins at row `top`.
+    """
+    n, last = len(diagonal), neighbors.shape[1] - 1
     line = np.empty(n)
-    for i in range(n):
-        row, found, nearest = gram[i], neighbors[i], distances[i]
+    for i in range(top, top + len(block)):
+        row, found, nearest = block[i - top], neighbors[i], distances[i]
         for j in range(n):
             line[j] = np.inf if is_copy[j] else (diagonal[i] + diagonal[j]) / 2 - row[j]
         # In a sorted table the following rows are near, and soon rule out the others.
@@ -112,16 +122,30 @@ def _nearest(gram: Floats, diagonal: Floats, is_copy: Bools, neighbors: Ints, di
 
 
 def neighbor_graph(gram: Floats) -> Graph:
-    """No row chooses a copy, or a dozen repeats of each row would leave the graph in pieces."""
-    n, diagonal, is_copy = len(gram), gram.diagonal().astype(float), np.zeros(len(gram), dtype=bool)
+    diagonal, is_copy = gram.diagonal().astype(float), np.zeros(len(gram), dtype=bool)
     _mark_copies(gram, diagonal, is_copy)
+    return _connect([(0, gram)], diagonal, is_copy, _N_NEIGHBORS, _ONE_SIDED)
+
+
+def graph_of_points(points: Floats, n_neighbors: int, one_sided: float) -> Graph:
+    """For the linear kernel on more rows than a Gram matrix can hold."""
+    blocks = ((top, points[top : top + _BLOCK_ROWS] @ points.T) for top in range(0, len(points), _BLOCK_ROWS))
+    is_copy = pd.Index(row_keys(points)).duplicated()
+    return _connect(blocks, np.square(points, dtype=float).sum(axis=1), is_copy, n_neighbors, one_sided)
+
+
+def _connect(
+    blocks: Iterable[tuple[int, Floats]], diagonal: Floats, is_copy: Bools, n_neighbors: int, one_sided: float
+) -> Graph:
+    """No row chooses a copy, or a dozen repeats of each row would leave the graph in pieces."""
     is_copy[:2] &= not is_copy[1:].all()  # the first row needs some neighbour
-    n_distinct = int(np.count_nonzero(~is_copy))
+    n, n_distinct = len(diagonal), int(np.count_nonzero(~is_copy))
     shape = n, min(_N_CANDIDATES, n_distinct - 1)
     neighbors, distances = np.zeros(shape, dtype=int), np.full(shape, np.inf)
-    _nearest(gram, diagonal, is_copy, neighbors, distances)
+    for top, block in blocks:
+        _nearest(block, top, diagonal, is_copy, neighbors, distances)
     sparseness = float(distances[~is_copy, 0].mean() / (diagonal.mean() or 1.0))
-    n_neighbors = _N_NEIGHBORS if sparseness > _DENSE else max(_N_NEIGHBORS, n_distinct // 20)
+    n_neighbors = n_neighbors if sparseness > _DENSE else max(n_neighbors, n_distinct // 20)
     # In many dimensions a few hubs are near to everything: measure distances against each row's own reach.
     relative = distances - distances[:, :n_neighbors].mean(axis=1)[neighbors] / 2
     chosen = np.argsort(relative, axis=1, kind="stable")[:, :n_neighbors]
@@ -131,7 +155,7 @@ def neighbor_graph(gram: Floats) -> Graph:
     ends = np.take_along_axis(neighbors, chosen, axis=1).ravel()
     choices = sparse.csr_array((strengths.ravel(), ends, np.arange(n + 1) * chosen.shape[1]), shape=(n, n))
     chosen_by = choices.T.tocsr()
-    weights = _ONE_SIDED * (choices + chosen_by) + (choices * chosen_by).sqrt()
+    weights = one_sided * (choices + chosen_by) + (choices * chosen_by).sqrt()
     return Graph(weights, weights.sum(axis=1), distances[:, 0], sparseness)
 
 

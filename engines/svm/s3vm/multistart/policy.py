@@ -6,10 +6,11 @@ from sklearn.utils import check_random_state
 
 from interplay.engines.svm.s3vm.algorithm2 import Policy, algorithm2
 from interplay.engines.svm.s3vm.balance import Balance, exactly
-from interplay.engines.svm.s3vm.multistart.blending import blend
-from interplay.engines.svm.s3vm.multistart.starts import all_starts
+from interplay.engines.svm.s3vm.multistart.blending import at_best, blend, mean_of
+from interplay.engines.svm.s3vm.multistart.starts import all_starts, joint_start
+from interplay.engines.svm.s3vm.probabilities import Verdict
 from interplay.engines.svm.s3vm.problem import BinaryProblem, S3VMIterate
-from interplay.engines.svm.solvers.gram import ROUGH
+from interplay.engines.svm.solvers.gram import ROUGH, Solution
 
 
 class MultistartPolicy(Policy):
@@ -19,15 +20,26 @@ class MultistartPolicy(Policy):
     last_tolerance = ROUGH
 
     def search(self, problem: BinaryProblem, weights: Sequence[float]) -> Iterator[S3VMIterate]:
-        window = self.window(problem)
-        starts = all_starts(problem, window, check_random_state(self.random_state))
+        verdict = problem.proposal.verdict if problem.proposal else at_best(problem)
+        if verdict.doubt == 1:
+            yield self._hedged(problem, problem.supervised, weights[-1], verdict)
+            return
+        rng = check_random_state(self.random_state)
+        starts = (
+            [joint_start(problem)] if problem.proposal else all_starts(problem, self.window(problem), rng)
+        )
         answers: list[S3VMIterate] = []
         for start in starts:
             for state in algorithm2(problem, start, weights if start.is_annealed else weights[-1:], self):
                 yield state._replace(progress=(len(answers) + state.progress) / (len(starts) + 1))
             answers.append(state)
-        svm = blend(problem, answers)
-        yield S3VMIterate("blend", 1.0, weights[-1], svm, problem.label(svm.values, window), "blend")
+        svm, verdict = (state.solution, verdict) if problem.proposal else blend(problem, answers)
+        yield self._hedged(problem, svm, weights[-1], verdict)
+
+    def _hedged(self, problem: BinaryProblem, svm: Solution, weight: float, verdict: Verdict) -> S3VMIterate:
+        svm = mean_of([svm, problem.supervised], [1 - verdict.doubt, verdict.doubt])
+        signs = problem.label(svm.values, self.window(problem))
+        return S3VMIterate("blend", 1.0, weight, svm, signs, "blend", verdict=verdict)
 
     def window(self, problem: BinaryProblem) -> Balance:
         balance = problem.balance

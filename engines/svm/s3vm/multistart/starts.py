@@ -6,13 +6,15 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.special import softmax
 
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Floats, Ints
+from interplay.engines.svm.classifier import decide
+from interplay.engines.svm.s3vm import constants as fitted
 from interplay.engines.svm.s3vm.algorithm2 import Start
 from interplay.engines.svm.s3vm.balance import Balance, exactly
 from interplay.engines.svm.s3vm.labelling import hinge
-from interplay.engines.svm.s3vm.multistart import constants as fitted
+from interplay.engines.svm.s3vm.probabilities import held_out_by_ridge
 from interplay.engines.svm.s3vm.problem import BinaryProblem
-from interplay.engines.svm.solvers.gram import ROUGH, Solution
+from interplay.engines.svm.solvers.gram import ROUGH, GramSolver, Solution
 
 _N_COMPONENTS = 4
 _ANY_SHARE = Balance(0.02, 0.5, 0.98)
@@ -52,6 +54,13 @@ def _propagation(problem: BinaryProblem, window: Balance, leak: float) -> tuple[
     return Start("graph", values, share, is_annealed=False, reread=smoothed), cuts[count - 1]
 
 
+def fits_the_labels(solver: GramSolver, codes: Ints) -> bool:
+    """Whether there are labels enough to show that the kernel is narrow enough."""
+    rows, values = held_out_by_ridge(solver.gram, codes)
+    chance = len(rows) - np.bincount(codes[rows]).max()
+    return chance >= 10 and np.sum(decide(values) != codes[rows]) <= chance / 4
+
+
 def is_too_stiff(problem: BinaryProblem) -> bool:
     """Whether the graph shows a clean gap between the classes that the kernel is too wide to wind through."""
     if problem.n_unlabeled < 2 or not problem.solver.graph.is_dense:
@@ -82,6 +91,14 @@ def _component(problem: BinaryProblem, rng: np.random.RandomState) -> Floats:
     correlations = columns[:, 0] @ columns[:, 1:]
     evidence = softmax(-len(columns) / 2 * np.log(1 + 1e-6 - correlations**2))
     return components @ (evidence * correlations)
+
+
+def joint_start(problem: BinaryProblem) -> Start:
+    """The rows that the joint labelling gave this class. No class relabels them on its own."""
+    assert problem.proposal
+    signs = np.where(problem.proposal.codes == problem.positive, 1.0, -1.0)
+    share = float(np.mean(signs[problem.unlabeled] > 0))
+    return Start("joint", signs, share, reread=lambda *_: signs, is_annealed=False)
 
 
 def all_starts(problem: BinaryProblem, window: Balance, rng: np.random.RandomState) -> list[Start]:
