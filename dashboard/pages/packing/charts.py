@@ -154,5 +154,5 @@ def gallery_chart(
 def gallery_place(packings: Sequence[Packing], captions: Sequence[str], x: float, y: float) -> Packing | None:
     """The packing at a point of the gallery."""
     _, lows, highs = _gallery(packings, captions)
-    is_hit = ((lows <= (x, y)) & (highs >= (x, y))).all(axis=1).tolist()
-    return next((packing for packing, hit in zip(packings, is_hit, strict=False) if hit), None)
+    hits = np.flatnonzero(((lows <= (x, y)) & (highs >= (x, y))).all(axis=1))
+    return next((packings[place] for place in hits if place < len(packings)), None)
