@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 from pprint import pformat
+from textwrap import indent
 from typing import Any
 
 from interplay.engines.core.arrays import Floats
@@ -17,8 +18,21 @@ PAIR = {pair}
 model = build_model(**SURROGATE)
 set_pair(model, **PAIR)
 
+
+def solve_with_casadi(model):
+{casadi}
+    CasadiIpopt(model, {{}})()
+
+
 if __name__ == "__main__":
-    pyo.SolverFactory("ipopt").solve(model)
+    import shutil
+    import sys
+    from pathlib import Path
+
+    if program := shutil.which("ipopt") or shutil.which("ipopt", path=Path(sys.executable).parent):
+        pyo.SolverFactory("ipopt", executable=program).solve(model)
+    else:
+        solve_with_casadi(model)
     model.x.display()
     model.cost.display()
 """
@@ -38,10 +52,15 @@ def pair_data(pairs: Pairs, index: int, start: Floats) -> dict[str, Any]:
     return {name: values[index].tolist() for name, values in rows.items()} | {"start": start.tolist()}
 
 
+def _source(name: str) -> str:
+    return files(__package__).joinpath("solvers", "pyomo", name).read_text(encoding="utf-8")
+
+
 def pyomo_script(surrogate: RadialSurrogate, pairs: Pairs, index: int, alpha: float) -> str:
     """The model of pair `index`, which starts at its origin."""
     return _SCRIPT.format(
-        definitions=files(__package__).joinpath("solvers", "pyomo", "model.py").read_text(encoding="utf-8"),
+        definitions=_source("model.py"),
+        casadi=indent(_source("casadi_ipopt.py"), "    "),
         surrogate=pformat(model_data(surrogate, alpha), width=110, compact=True),
         pair=pformat(pair_data(pairs, index, pairs.origins[index]), width=110, compact=True),
     )

@@ -64,6 +64,17 @@ def test_the_downloaded_model_states_the_problem(round_, tmp_path):
     assert min(pyo.value(side[i].slack()) for side in (model.up, model.down) for i in model.features) > -1e-12
 
 
+def test_the_downloaded_model_is_solved_with_or_without_the_ipopt_program(solver, tmp_path, monkeypatch):
+    bell = RadialSurrogate(np.arange(2), np.zeros((1, 2)), np.array([2.0, 1.0]), np.ones(1))
+    half = np.full((1, 2), 0.5)
+    pair = Pairs(np.zeros(1, int), half, np.exp([-0.5]), 0 * half, 2 * half)
+    (tmp_path / "pair.py").write_text(pyomo_script(bell, pair, 0, ALPHA), encoding="utf-8")
+    if solver.name == "casadi":
+        monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    model = runpy.run_path(tmp_path / "pair.py", run_name="__main__")["model"]
+    assert [x.value for x in model.x.values()] == pytest.approx([0.25, 0.5], abs=1e-5)
+
+
 def test_ipopt_confirms_the_native_solver(round_):
     surrogate, pairs = round_.surrogate, round_.pairs
     starts = draw_starts(pairs, 5, np.random.default_rng(0))
