@@ -39,7 +39,7 @@ def _loss_by_dependence(training: TrainingSet, points: Floats, errors: Floats) -
     """How many of these rows tell as much of each part's effect as one independent row would."""
     later, earlier = training.dependence.neighbours()
     changes = points[training.dependence.sequence]
-    if training.memory:
+    if training.memory and len(later):
         changes = points[later] - training.memory * points[earlier]
     return inflation(changes, errors) * points.var(axis=0) / (changes.var(axis=0) + 1e-12)
 
