@@ -39,6 +39,11 @@ class TableDialog(JSComponent):
         self._turn, self._tab_closed = asyncio.Lock(), Event()
         self.on_msg(lambda event: self.receive(event.data))
 
+    def choices(self) -> TableReview:
+        """For `accept`: the review as it stands, with which to prepare the table again."""
+        assert self._review is not None
+        return self._review.copy()
+
     def upload_button(self) -> Upload:
         hint = f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB"
         return Upload(self._open, self._app.refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint)

@@ -8,12 +8,21 @@ import pandas as pd
 import param
 
 from interplay.dashboard.live import settings
-from interplay.engines.data.columns.preparing import PreparedTable, Task, guess_target, prepare_table
+from interplay.engines.core.errors import InputError
+from interplay.engines.data.columns.encoder import NoFeatureError
+from interplay.engines.data.columns.preparing import (
+    PreparedTable,
+    Task,
+    guess_target,
+    prepare_table,
+    usual_lags,
+)
 from interplay.engines.data.reading import open_table
 from interplay.engines.data.table import Table
 
 _ROWS, _COLUMNS, _CHARACTERS, _LABELS = 7, 1000, 40, 20
 _FORMAT = ("sheet", "header", "decimal", "encoding")
+_ROLES = {"classify": ("target", "mark", "missing"), "rank": ("target", "group", "order", "missing")}
 _AUTO: dict[str, Any] = {"Automatic": None}
 _ENCODINGS = _AUTO | {
     "UTF-8": "utf-8", "Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251",
@@ -33,6 +42,18 @@ def _cell_text(cell: object) -> str:
     return text if len(text) <= _CHARACTERS else text[:_CHARACTERS] + "…"
 
 
+def _chosen(option: str | None) -> str | None:
+    return option and option.removeprefix("=")
+
+
+def _is_dated_series(prepared: PreparedTable) -> bool:
+    """Whether the only feature is a date, which no two rows of a group share."""
+    X = prepared.features
+    if prepared.lags or X.shape[1] > 1 or not isinstance(X, pd.DataFrame) or X.dtypes.iloc[0].kind != "M":
+        return False
+    return not X.set_axis(["date"], axis=1).assign(group=prepared.groups).duplicated().any()
+
+
 class TableReview(param.Parameterized):
     """Of a file's bytes, or of a table that is given. Its methods can take seconds."""
 
@@ -41,6 +62,8 @@ class TableReview(param.Parameterized):
     decimal = param.Selector(objects=_AUTO | {"Point": ".", "Comma": ","}, label="Decimal mark")
     encoding = param.Selector(objects=_ENCODINGS, label="Encoding")
     target = param.Selector(label="Column to predict")
+    group = param.Selector(label="Groups of rows")
+    order = param.Selector(label="Order of rows")
     mark = param.Selector(objects=_MARKS, label="Unlabelled rows")
     missing = param.Selector(objects=_CODES, label="Codes for missing")
 
@@ -67,7 +90,9 @@ class TableReview(param.Parameterized):
         # Labels and ids stand at either end.
         self.param.target.objects = list(dict.fromkeys([*columns[:half], *columns[-half:], target]))
         self.param.sheet.objects = list(table.sheets)
-        self.param.update(target=target, sheet=table.sheet)
+        named = {f"By {name}": f"={name}" for name in self.param.target.objects}
+        self.param.group.objects, self.param.order.objects = _AUTO | named, _AUTO | named
+        self.param.update(target=target, sheet=table.sheet, group=None, order=None)
         self._offer_marks()
         self._prepare()
 
@@ -82,7 +107,8 @@ class TableReview(param.Parameterized):
 
     def toggle(self, column: str) -> None:
         """Leave a feature out, or bring back one that was left out or taken for an id or free text."""
-        is_id = column in self._kept or (self.prepared is not None and column in self.prepared.ids)
+        is_spare = self.prepared is not None and (column in self.prepared.ids or self.prepared.lags)
+        is_id = column in self._kept or (is_spare and column not in self._ignored)
         (self._kept if is_id else self._ignored).symmetric_difference_update({column})
         self._prepare()
 
@@ -93,14 +119,29 @@ class TableReview(param.Parameterized):
         self.param.mark.objects = _MARKS | {f"Marked {text}": f"={text}" for text in texts}
         self.mark = None
 
-    def _prepare(self) -> None:
+    def prepare(self, lags: int = 0) -> PreparedTable:
+        """The table under the user's choices."""
         assert self.table is not None
-        self.prepared = None
         ignored, kept = self._ignored - {self.target}, self._kept - {self.target}
-        mark = self.mark and self.mark.removeprefix("=")
-        self.prepared = prepare_table(
-            self.table.frame, self.target, self._task, ignored, mark, kept, self.missing
-        )
+        mark, group, order = map(_chosen, (self.mark, self.group, self.order))
+        if self.target in (group, order):
+            raise InputError("The column to predict cannot also group or order the rows.")
+        return prepare_table(
+            self.table.frame, self.target, self._task, ignored, mark, kept, self.missing,
+            group=group, order=order, lags=lags,
+        )  # fmt: skip
+
+    def _prepare(self) -> None:
+        """A table that has nothing to rank but its dates is a series, so it gets lags."""
+        assert self.table is not None
+        self.prepared, can_lag = None, self._task == "rank"
+        try:
+            prepared = self.prepare()
+            is_series = can_lag and not self._kept and _is_dated_series(prepared)
+        except NoFeatureError:
+            if not (is_series := can_lag):
+                raise
+        self.prepared = self.prepare(usual_lags(len(self.table.frame))) if is_series else prepared
 
     def card(self) -> dict[str, Any]:
         """What the dialog shows."""
@@ -112,12 +153,13 @@ class TableReview(param.Parameterized):
         # The target comes first, so that it shows without scrolling.
         names = list(dict.fromkeys([self.target, *self.param.target.objects]))
         left_out, ids = (set(prepared.left_out), set(prepared.ids)) if prepared else (set(), set())
-        roles = dict.fromkeys(left_out | self._ignored, "unused") | {self.target: "target"}
-        useless = left_out - ids
-        choices = ("target", "mark", "missing") if self._task == "classify" else ("target", "missing")
+        useless = left_out - ids | {_chosen(self.group)}
+        beside_lags = set(names) - self._kept if prepared and prepared.lags else set()
+        roles = dict.fromkeys(useless | left_out | beside_lags | self._ignored, "unused")
+        roles[self.target] = "target"
         return card | {
             "shape": "{:,} rows, {:,} columns".format(*table.frame.shape),
-            "roles": [settings.control(self, name) for name in choices],
+            "roles": [settings.control(self, name) for name in _ROLES[self._task]],
             "columns": [
                 {"name": name, "role": roles.get(name, "feature"), "free": name not in useless}
                 for name in names

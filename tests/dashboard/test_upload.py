@@ -37,6 +37,20 @@ def test_columns_go_out_and_come_back():
     assert (review.prepared.target_name, review.prepared.feature_names) == ("a", ["b", "y"])
 
 
+def test_a_group_and_an_order_can_be_chosen_and_make_a_series_of_each_group():
+    frame = pd.DataFrame({"shop": ["a", "b"] * 20, "day": pd.date_range("2020-01-01", periods=20).repeat(2)})
+    review = TableReview(
+        "rank", "a.csv", frame.assign(y=np.arange(40) ** 2 % 37).to_csv(index=False).encode()
+    )
+    review.read()
+    assert (review.prepared.groups, review.prepared.lags) == (None, 0)
+    review.choose("order", "=day")
+    review.choose("group", "=shop")
+    assert review.prepared.lags == 8
+    assert review.prepared.groups.tolist() == [0] * 12 + [1] * 12
+    assert review.prepared.order.tolist() == frame["day"][review.prepared.rows].tolist()
+
+
 def test_a_user_answers_what_is_ambiguous_and_names_stay_text(visitor):
     page = visitor.open("s3vm", n_rows=20).wait_for().page
     dialog = page.get_by_role("dialog")

@@ -22,6 +22,10 @@ Values = dict[Hashable, Any]
 """By column: its floats, categories or dates."""
 
 
+class NoFeatureError(InputError):
+    """Every column was left out."""
+
+
 @dataclass(eq=False)
 class TableEncoder:
     """Learns what kind each column is, and how its cells are written.
@@ -61,7 +65,7 @@ class TableEncoder:
         self.left_out_ = [name for name, found in findings.items() if not found.kind]
         self.can_be_kept_ = [name for name in self.left_out_ if findings[name].can_be_kept]
         if not self.columns_ and not self.sparse_columns_ and not self.text_columns_:
-            raise InputError(" ".join(["No column is left to learn from.", *self.notes_]))
+            raise NoFeatureError(" ".join(["No column is left to learn from.", *self.notes_]))
         return {kind.name: findings[kind.name].values for kind in self.columns_}
 
     def _find_text(

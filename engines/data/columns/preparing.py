@@ -78,6 +78,10 @@ def guess_target(frame: pd.DataFrame, task: Task) -> Hashable:
     return frame.columns[max({*positions[:50], *positions[-50:]}, key=merit)]
 
 
+def usual_lags(n_rows: int) -> int:
+    return int(np.clip(n_rows // 5, 1, _USUAL_LAGS))
+
+
 def prepare_table(
     frame: pd.DataFrame,
     target: Hashable,
@@ -121,7 +125,7 @@ def prepare_table(
     groups = None if group is None else pd.factorize(merge_spellings(table[group]))[0]
     times = None if order is None else read_times(table[order]).rename(order)
     if task == "rank" and frame.shape[1] == 1 and not lags:
-        lags = int(np.clip(len(frame) // 5, 1, _USUAL_LAGS))
+        lags = usual_lags(len(frame))
     if lags:
         times = _dates_among(columns, table) if times is None else times
         columns, rows, lag_notes = _with_lags(columns, values, lags, times, groups, kept)
