@@ -1,6 +1,6 @@
 """A small table whose cells are always plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -55,3 +55,22 @@ class TextTable(pn.viewable.Viewer):
 
     def __panel__(self) -> Rows:
         return self._box
+
+
+class LazyTable(TextTable):
+    """A table that is costly to fill. `fill(*arguments)` gives its parameters, and waits for `draw`."""
+
+    def __init__(self, fill: Callable[..., Mapping[str, Any]], **params: Any) -> None:
+        super().__init__(**params)
+        self._fill = fill
+        self._arguments: tuple[Any, ...] = ()
+        self._filled = self._arguments
+
+    def show(self, *arguments: Any) -> None:
+        self._arguments = arguments
+
+    def draw(self) -> None:
+        if self._filled != self._arguments:
+            self.param.update({"columns": [], "rows": [], "prompt": "", **self._fill(*self._arguments)})
+            self._filled = self._arguments
+        super().draw()

@@ -74,4 +74,16 @@ LESSONS = (
         controls=["noise"],
         tabs=["MSE curves"],
     ),
+    Lesson(
+        slug="whatif",
+        title="What must change?",
+        question="What is the least that would change one patient's prediction?",
+        watch="The model predicts 218 for row 1, and lower triglycerides alone bring that to 160. Click them "
+        "in the table to lock them, and bmi does the work. Move the target to 30, and no plausible change "
+        "is left. This is about the model: it does not show that a diet would help.",
+        equation=r"\min_x\ \Vert x - x^p \Vert_0 \quad \mathrm{s.t.}\ \ F(x) \leq y",
+        algorithm=(*_VOTING[:2], ("invert", "rank the columns"), ("done", "find the fewest changes")),
+        settings={"data": "diabetes", "to_value": 160.0, "curves": False},
+        tabs=["What must change"],
+    ),
 )

@@ -41,7 +41,7 @@ from interplay.engines.ranking.surrogates.training import TrainingSet, training_
 from interplay.engines.ranking.uncertainty import score_errors
 from interplay.engines.ranking.voting import RankingSnapshot, Round, Rounds
 
-WEAK_FIT = 0.15
+_WEAK_FIT = 0.15
 """A held-out R² below which the verdict warns that most of the target is unexplained."""
 _FAIR_AUC = 0.7
 _CLOSE_FIT = 0.9  # a process that predicts this well needs no cold start on all the rows
@@ -255,9 +255,14 @@ class COBAS(Ranker):
             return f"No pair came within ε of its target by a change, so there is no ranking ({fit})."
         selected = f"Selected {self.n_features_} of {self.n_features_in_} features"
         verdict = f"{selected}; {self.feasible_share_:.0%} of the pairs were quasi-feasible; {fit}."
-        if max(explained, self.held_out_r2_) < WEAK_FIT and not (self.held_out_auc_ or 0) > _FAIR_AUC:
+        if self.explains_little_:
             return f"{verdict} The surrogate explains little, and the ranking covers only that little."
         return verdict
+
+    @property
+    def explains_little_(self) -> bool:
+        explained = max((self.held_out_.judged or self.held_out_).r2, self.held_out_r2_)
+        return explained < _WEAK_FIT and not (self.held_out_auc_ or 0) > _FAIR_AUC
 
     @property
     def has_ranking_(self) -> bool:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -118,7 +119,9 @@ class PartReader:
             chosen = table.iloc[:, which] if isinstance(table, pd.DataFrame) else table[:, which]
             return list(take_rows(chosen, np.arange(table.shape[0])).to_numpy(float, na_value=np.nan).T)
         table = take_rows(table, np.arange(table.shape[0])).set_axis(self.columns, axis=1)
-        return self._pick(_parts(self.encoder, self.encoder.read(table)), which, len(table))
+        encoder, needed = copy(self.encoder), {self.columns[i] for i in self.owners[which]}
+        encoder.columns_ = [kind for kind in encoder.columns_ if kind.name in needed]  # few, in a wide table
+        return self._pick(_parts(encoder, encoder.read(table)), which, len(table))
 
     def _pick(self, parts: dict[Any, dict[str, Any]], which: Any, n_rows: int) -> list[Any]:
         """A column that the encoder left out is constant."""

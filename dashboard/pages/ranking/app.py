@@ -5,14 +5,16 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from interplay.dashboard.components.table_dialog import TableDialog
+from interplay.dashboard.components.table_review import TableReview
 from interplay.dashboard.lessons.ranking import LESSONS
 from interplay.dashboard.pages.ranking.pair_model import model_file
 from interplay.dashboard.pages.ranking.scene import Dataset, Scene
-from interplay.dashboard.pages.ranking.settings import RankingSettings
+from interplay.dashboard.pages.ranking.settings import QUESTION, RankingSettings
 from interplay.dashboard.pages.ranking.view import RankingView
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
@@ -41,10 +43,13 @@ class RankingApp(RankingSettings):
         self, frame: pd.DataFrame | None = None, target: Hashable | None = None, **params: Any
     ) -> None:
         super().__init__(**params)
-        self._own: tuple[Table, PreparedTable] | None = None
+        self._own: TableReview | None = None
         self._dialog = TableDialog("rank", self._use_table, self)
         if frame is not None:
+            # A new table clears these, but here they came with it.
+            n_lags, question = self.n_lags, {name: getattr(self, name) for name in QUESTION}
             self._dialog.load(frame, target)
+            self.param.update(question, n_lags=n_lags or self.n_lags)
 
     def run(self) -> Iterator[Scene]:
         dataset = self._dataset()
@@ -52,7 +57,7 @@ class RankingApp(RankingSettings):
         model = COBAS(random_state=self.seed, **{name: getattr(self, name) for name in settings})
         model.set_params(**self.compute_options())
         with_curves = self.curves and len(dataset.y) >= MIN_CURVE_ROWS
-        for votes in model.iter_fit(dataset.X, dataset.y):
+        for votes in model.iter_fit(dataset.X, dataset.y, dataset.groups, dataset.order):
             scene = Scene(
                 step=votes.step,
                 progress=votes.progress * (_RANKING_SHARE if with_curves else 1),
@@ -60,6 +65,7 @@ class RankingApp(RankingSettings):
                 dataset=dataset,
                 votes=votes,
                 model=model if votes.stop_reason is StopReason.FINISHED else None,
+                with_curves=with_curves,
             )
             yield scene
         if with_curves:
@@ -76,7 +82,7 @@ class RankingApp(RankingSettings):
 
     def downloads(self) -> dict[str, tuple[str, Callable[[Scene, str], bytes]]]:
         return {
-            "Ranking": ("ranking.csv", lambda scene, name: table_bytes(scene.standings(self.keep), name)),
+            "Ranking": ("ranking.csv", lambda scene, name: table_bytes(self._ranking(scene), name)),
             "Reduced table": ("reduced.csv", self._reduced_table),
             "Pyomo model of one pair": (
                 "pair.py",
@@ -86,9 +92,10 @@ class RankingApp(RankingSettings):
 
     def _dataset(self) -> Dataset:
         if self.data == "own":
-            if self._own is None:
+            if (own := self._own) is None or own.table is None or own.prepared is None:
                 raise InputError("Upload a table, or choose other data.")
-            return Dataset.of_upload(*self._own, self.n_lags)
+            prepared = own.prepared if self.n_lags == own.prepared.lags else own.prepare(self.n_lags)
+            return Dataset.of_upload(own.table, prepared)
         if self.data == "diabetes":
             return Dataset.of(*diabetes(), "442 patients, and how far their disease went in a year.")
         if self.n_rows * self.n_features > _MAX_CELLS:
@@ -97,7 +104,9 @@ class RankingApp(RankingSettings):
             table = lagged_table(
                 henon_series(self.n_rows + self.n_features, self.noise, self.seed), self.n_features
             )
-            return Dataset.of(*table, "next value = 1 − 1.4 lag1² + 0.3 lag2.", n_true=2, is_series=True)
+            return Dataset.of(
+                *table, "next value = 1 − 1.4 lag1² + 0.3 lag2.", n_true=2, order=np.arange(len(table[1]))
+            )
         function = FUNCTIONS[self.data]
         table = make_function(self.data, self.n_rows, self.n_features, self.noise, self.seed)
         return Dataset.of(*table, f"y = {function.formula}.", n_true=function.n_relevant)
@@ -107,7 +116,13 @@ class RankingApp(RankingSettings):
         cobas.set_params(n_pairs=min(cobas.n_pairs, _CURVE_PAIRS), solver="native", n_jobs=1, spark=None)
         rankers = {"COBAS": cobas, **make_rivals(self.seed)}
         for curves in iter_mse_curves(
-            data.X, data.y, rankers, series=data.is_series, seed=self.seed, max_rows=_CURVE_ROWS
+            data.X,
+            data.y,
+            rankers,
+            groups=data.groups,
+            order=data.order,
+            seed=self.seed,
+            max_rows=_CURVE_ROWS,
         ):
             # The stream repeats itself while it works; a repeat is passed on only to let the run be stopped.
             if curves is not scene.curves or time.monotonic() - shown_at > _HEARTBEAT_SECONDS:
@@ -119,14 +134,25 @@ class RankingApp(RankingSettings):
                 )
                 shown_at = time.monotonic()
 
-    def _reduced_table(self, scene: Scene, name: str) -> bytes:
+    def _ranking(self, scene: Scene) -> pd.DataFrame:
         if scene.model is None:
-            raise InputError("No feature is selected until the ranking has finished.")
-        standings = scene.standings(self.keep)
-        return table_bytes(scene.dataset.reduced(standings["feature"][standings["selected"]].tolist()), name)
+            raise InputError("The ranking is unfinished. Press Run, and download it when it has ended.")
+        if not scene.model.has_ranking_:
+            raise InputError("No pair gave a vote, so there is no ranking to download.")
+        return scene.standings(self.keep)
+
+    def _reduced_table(self, scene: Scene, name: str) -> bytes:
+        ranking = self._ranking(scene)
+        if not scene.is_meaningful:
+            raise InputError("There is no signal, so no feature is selected.")
+        return table_bytes(scene.dataset.reduced(ranking["feature"][ranking["selected"]].tolist()), name)
 
     def _use_table(self, table: Table, prepared: PreparedTable) -> None:
-        self._own = table, prepared
+        before, self._own = self._own, self._dialog.choices()
+        old = before.prepared if before and before.table is table else None
+        if old is None or (old.target_name, old.lags) != (prepared.target_name, prepared.lags):
+            self.forget_question()
+            self.n_lags = prepared.lags
         if self.data == "own":
             self.restart()
         self.data = "own"

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import holoviews as hv
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
 from interplay.dashboard.components.chart import LABELS, overlay
 from interplay.dashboard.components.figures import BLUE, GREY, ORANGE, RED, SERIES
 from interplay.dashboard.components.names import short_names
+from interplay.engines.core.arrays import Floats
 from interplay.engines.ranking import COBAS, MSECurves
 from interplay.engines.ranking.inversion import step_cost
 from interplay.engines.ranking.ranker import Ranker
@@ -24,7 +26,7 @@ _DASHES = ("solid", "dashed", "dotted", "dashdot")
 
 def ranking_chart(ranker: Ranker) -> hv.Overlay:
     """The best features' scores and intervals, the best at the top. A point on it is (score, feature)."""
-    best = ranker.to_frame().head(MAX_BARS).assign(zero=0.0)
+    best = ranker.to_frame().dropna(subset="rank").head(MAX_BARS).assign(zero=0.0)
     best["name"] = short_names(map(str, best["feature"]), 2 * LONGEST_NAME).values()
 
     def segments(rows: pd.DataFrame, start: str, end: str, label: str) -> hv.Segments:
@@ -41,10 +43,11 @@ def ranking_chart(ranker: Ranker) -> hv.Overlay:
     return overlay([*layers, ends], "Score", "Feature", invert_yaxis=True, height=100 + 22 * len(best))
 
 
-def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Overlay:
+def curves_chart(curves: MSECurves | None, names: Sequence[str] = (), caveat: str = "") -> hv.Overlay:
     """Test error against the number of features, with one standard error over the splits.
 
-    `names` are the rankers to draw, which need not have a curve yet.
+    `names` are the rankers to draw, which need not have a curve yet. Unfinished curves suggest no number of
+    features, and nor do those with a `caveat`, which becomes the title.
     """
     bands = {name: curves.band(name) for name in curves.errors} if curves else {}
     names = names or list(bands)
@@ -58,7 +61,14 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
             outline = {"x": np.r_[x, x[::-1]], "y": np.r_[mean - error, (mean + error)[::-1]]}
             outlines.append(outline | {"colour": colour, "alpha": 0.1 if place else 0.25})
     guide, caption, align = [], [], "left"
-    if curves and bands:
+    if curves and not curves.stop_reason:
+        caveat = f"Unfinished: {curves.progress:.0%} tested."
+    elif curves and not (caveat or (names and names[0] in bands)):
+        caveat = f"{names[0] if names else 'The rankers'} gave no ranking."
+    note = caveat
+    if curves and not caveat:
+        if curves.counts[-1] < curves.n_features:
+            note = f"Tested up to {curves.counts[-1]:,} of {curves.n_features:,} features."
         count, top = curves.suggested_count, 1.12 * max(max(mean + error) for mean, error in bands.values())
         guide, caption = [(count, 0), (count, top)], [(count, top, f" suggested: {count} ")]
         align = "right" if count > max(1, 0.6 * curves.counts[-1]) else "left"
@@ -68,20 +78,37 @@ def curves_chart(curves: MSECurves | None, names: Sequence[str] = ()) -> hv.Over
         hv.Labels(caption, vdims="text").opts(text_align=align, text_baseline="top", **LABELS),
         hv.Curve(guide).opts(**_GUIDE),
     ]
-    note = "" if bands else "Curves follow the ranking."
     return overlay(layers, "Features kept", "Test MSE / variance", title=note, padding=(0.03, 0))
 
 
-def fit_chart(model: COBAS | HeldOutFit | None) -> hv.Overlay:
-    """The surrogate's predictions against the truth, on rows that it was not trained on."""
-    fit = model.held_out_ if isinstance(model, COBAS) else model
-    rows = np.c_[fit.actual.ravel(), fit.predicted.ravel()][:_MAX_POINTS] if fit else np.empty((0, 2))
-    ends = [rows[:, 0].min(), rows[:, 0].max()] if fit else []
+def fit_chart(model: COBAS | HeldOutFit | None, has_classes: bool = False) -> hv.Overlay:
+    """The surrogate's predictions against the truth, on rows that it was not trained on.
+
+    For classes it is their ROC curves, on which each row is a threshold.
+    """
+    if isinstance(model, COBAS):
+        return fit_chart(model.held_out_, model.classes_ is not None)
+    rows: Floats = np.empty((0, 2))
+    perfect = rows
+    if model and has_classes:
+        rows, perfect = _roc_points(model), np.array([[0, 0], [0, 1], [1, 1]])
+    elif model:
+        rows = np.c_[model.actual, model.predicted][:_MAX_POINTS]
+        perfect = np.array([[rows[:, 0].min()] * 2, [rows[:, 0].max()] * 2])
     layers = [
         hv.Points(rows, label="a row").opts(color=BLUE, size=5, alpha=0.55, line_color=None),
-        hv.Curve((ends, ends), label="perfect fit").opts(**_GUIDE),
+        hv.Curve(perfect, label="perfect fit").opts(**_GUIDE),
     ]
-    return overlay(layers, "Held-out target", "Predicted", padding=0.05)
+    axes = ("False positive rate", "True positive rate") if has_classes else ("Held-out target", "Predicted")
+    return overlay(layers, *axes, padding=0.05)
+
+
+def _roc_points(fit: HeldOutFit) -> Floats:
+    points = [np.zeros((1, 2))]
+    for actual, predicted in zip(np.atleast_2d(fit.actual.T), np.atleast_2d(fit.predicted.T), strict=True):
+        if np.ptp(actual):
+            points.append(np.column_stack(roc_curve(actual, predicted, drop_intermediate=False)[:2]))
+    return np.vstack(points)[:: 1 + fit.actual.size // _MAX_POINTS]
 
 
 def step_chart(alpha: float) -> hv.Overlay:

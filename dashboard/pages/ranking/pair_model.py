@@ -20,10 +20,10 @@ class _Example(NamedTuple):
 
 def _example(scene: Scene, feature: str) -> _Example | None:
     """The first pair that changed this feature, or the best feature if none is named; else any pair."""
-    names, examples = scene.dataset.names, scene.votes.examples
+    names, examples, owners = scene.dataset.names, scene.votes.examples, scene.votes.reader.owners
     column = names.index(feature) if feature in names else scene.votes.scores.argmax()
     for round_, solved in examples:
-        used = solved.changed[:, :, round_.surrogate.columns == column].any(axis=(1, 2))
+        used = solved.changed[:, :, owners[round_.surrogate.columns] == column].any(axis=(1, 2))
         if used.any():
             return _Example(round_.surrogate, solved, int(used.argmax()))
     return next((_Example(round_.surrogate, solved, 0) for round_, solved in examples), None)

@@ -32,19 +32,24 @@ class Picture:
         plot.on_event(Tap, self._on_tap)
 
     def _on_tap(self, tap: Tap) -> None:
-        if 0 <= tap.y < len(self._names):  # in rows from the bottom
-            self._on_pick(self._names[-1 - int(tap.y)])
+        place = len(self.figure.y_range.factors) - tap.y  # which is in rows from the bottom
+        if 0 <= place < len(self._names):
+            self._on_pick(self._names[int(place)])
 
-    def show(self, best: pd.DataFrame, colours: Sequence[str], true: Collection[str], picked: str) -> None:
-        names, y = best["feature"].tolist(), len(best) - 0.5 - np.arange(len(best))
+    def show(
+        self, best: pd.DataFrame, colours: Sequence[str], true: Collection[str], picked: str, n_places: int
+    ) -> None:
+        """The places beyond the `best` stay blank."""
+        names, y = best["feature"].tolist(), n_places - 0.5 - np.arange(len(best))
+        blanks = [" " * (place + 1) for place in range(len(best), n_places)]
         columns = {name: best[name].to_numpy() for name in ("score", "low", "high")}
         self._bars.data = columns | {"y": y, "feature": names, "colour": colours}
         # A scale in quarters stands still while the bars grow.
         reach = np.fmax(columns["score"], columns["high"])
-        end = np.ceil(4 * 1.08 * max(reach.max(), 1e-9)) / 4
+        end = np.ceil(4 * 1.08 * reach.max(initial=1e-9)) / 4
         is_true = np.isin(names, list(true))
         self._true.data = {"x": reach[is_true] + 0.028 * end, "y": y[is_true]}
-        self._picked.data = {"y": y[np.equal(names, picked)]}
+        self._picked.data = {"y": y[np.isin(names, [picked])]}
         self._names = names
-        self.figure.x_range.update(start=min(0, 1.05 * best["score"].min()), end=end)
-        self.figure.y_range.factors = [*short_names(names, LONGEST_NAME).values()][::-1]
+        self.figure.x_range.update(start=1.05 * columns["score"].min(initial=0), end=end)
+        self.figure.y_range.factors = [*short_names(names, LONGEST_NAME).values(), *blanks][::-1]

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.runs import Snapshot
 from interplay.engines.data.columns.preparing import PreparedTable
-from interplay.engines.data.regression import lagged_table
-from interplay.engines.data.table import Table
+from interplay.engines.data.table import Table, matrix_frame
 from interplay.engines.ranking import COBAS, MSECurves
+from interplay.engines.ranking.target import check_target
 from interplay.engines.ranking.voting import RankingSnapshot
 
 
@@ -27,7 +29,8 @@ class Dataset:
     description: str = ""
     n_true: int = 0
     """So many of the first columns are known to drive the target."""
-    is_series: bool = False
+    groups: Ints | None = None
+    order: Any = None
     rows: Ints | None = None
     """Where the rows of X stand in the table, if it has others."""
 
@@ -36,25 +39,30 @@ class Dataset:
         return cls(X, y, list(X.columns), str(y.name), Table(pd.concat([X, y], axis=1)), description, **facts)
 
     @classmethod
-    def of_upload(cls, table: Table, prepared: PreparedTable, n_lags: int) -> "Dataset":
-        name = prepared.target_name
-        if not n_lags or prepared.lags:
-            notes = " ".join(prepared.notes)
-            return cls(
-                prepared.features,
-                prepared.target,
-                prepared.feature_names,
-                name,
-                table,
-                notes,
-                rows=prepared.rows,
-            )
-        # Rows without a target return as gaps, so that no lag reaches across one.
-        series = pd.Series(prepared.target, prepared.rows, name=name).reindex(range(len(table.frame)))
-        return cls.of(*lagged_table(series, n_lags), f"The earlier values of {name}.", is_series=True)
+    def of_upload(cls, table: Table, prepared: PreparedTable) -> "Dataset":
+        X, y, names, target_name = (
+            prepared.features,
+            prepared.target,
+            prepared.feature_names,
+            prepared.target_name,
+        )
+        if prepared.lags:  # the file has no such columns
+            lags = matrix_frame(X, names) if issparse(X) else X.reset_index(drop=True)
+            table = Table(pd.concat([lags, pd.Series(y, name=target_name)], axis=1))
+        notes = " ".join(prepared.notes)
+        return cls(
+            X, y, names, target_name, table, notes,
+            groups=prepared.groups, order=prepared.order, rows=prepared.rows,
+        )  # fmt: skip
 
-    def row_number(self, row: int) -> int:
-        return 1 + (row if self.rows is None else int(self.rows[row]))
+    @cached_property
+    def has_classes(self) -> bool:
+        return check_target(self.y, self.X).classes is not None
+
+    @cached_property
+    def row_numbers(self) -> Ints:
+        """As the user counts the rows of the table, from 1."""
+        return 1 + (np.arange(len(self.y)) if self.rows is None else self.rows)
 
     def reduced(self, features: Sequence[str]) -> Table:
         return self.table.select([*features, self.target_name])
@@ -66,13 +74,24 @@ class Scene(Snapshot):
     votes: RankingSnapshot
     model: COBAS | None = None
     """Set once the ranking is final."""
+    with_curves: bool = False
     curves: MSECurves | None = None
 
+    @property
+    def is_meaningful(self) -> bool:
+        return self.model is not None and self.model.has_signal_ and self.model.has_ranking_
+
     def standings(self, keep: int) -> pd.DataFrame:
-        """The features, best first. `keep` selects so many; 0 leaves the choice to the model."""
+        """The features that have a place, best first: until the end, those with votes.
+
+        `keep` selects so many; 0 leaves the choice to the model.
+        """
         if self.model:
             frame = self.model.to_frame(self.dataset.names)
-            return frame.assign(selected=frame["rank"] <= keep) if keep else frame
-        order = np.argsort(-self.votes.scores, kind="stable")
-        columns = {"feature": np.array(self.dataset.names, object)[order], "score": self.votes.scores[order]}
-        return pd.DataFrame({"rank": np.arange(len(order)) + 1, **columns, "low": np.nan, "high": np.nan})
+            if keep and self.is_meaningful:
+                frame["selected"] = frame["rank"] <= keep
+            return frame.dropna(subset="rank")
+        scores = self.votes.scores
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        columns = {"feature": np.array(self.dataset.names, object)[order], "score": scores[order]}
+        return pd.DataFrame({**columns, "low": np.nan, "high": np.nan})

@@ -9,6 +9,8 @@ from interplay.dashboard.live.base import LiveApp
 from interplay.engines.data.regression import FUNCTIONS
 
 _ON_THIS_MACHINE = {"One core": "serial", "Threads": "threads"}
+WHAT_IF = "What must change"
+QUESTION = ("row", "to_value", "to_class", "locked")
 
 
 class RankingSettings(LiveApp):
@@ -65,6 +67,10 @@ class RankingSettings(LiveApp):
     )
     curves = param.Boolean(True, label="MSE curves", doc="Test COBAS and its rivals after the ranking.")
     feature = param.String(doc="The feature whose inversions are listed.")
+    row = param.Integer(None, bounds=(1, 10**9), label="Row", doc="The row of the table that is to change.")
+    to_value = param.Number(None, bounds=(-1e300, 1e300), label="Target", doc="The prediction to reach.")
+    to_class = param.String(label="Target", doc="The class to reach.")
+    locked = param.List(item_type=str, label="Locked columns", doc="The columns that must not change.")
     solver = param.Selector(
         objects={"Native": "native", "Pyomo with Ipopt": "pyomo"},
         label="Solver",
@@ -86,7 +92,7 @@ class RankingSettings(LiveApp):
         "epsilon",
     )
     folded = ("knock_out", "keep", "curves", "solver", "back_end", "seed")
-    view_settings = ("keep", "feature")
+    view_settings = ("keep", "feature", *QUESTION)
     logarithmic = ("n_rows", "sigma", "n_pairs", "alpha", "epsilon")
 
     def __init__(self, back_end: str = "serial", **params: Any) -> None:
@@ -96,6 +102,17 @@ class RankingSettings(LiveApp):
         if self._master:
             self.param.back_end.objects = _ON_THIS_MACHINE | {"Spark": "spark"}
         self.back_end = back_end
+        self.param.watch(self._follow_question, ["data", *QUESTION])
+
+    def forget_question(self) -> None:
+        """A row, a target and locks mean nothing in another table."""
+        self.param.update(row=None, to_value=None, to_class="", locked=[])
+
+    def _follow_question(self, *events: param.parameterized.Event) -> None:
+        if [event.name for event in events] == ["data"]:  # a link or a lesson brings its own question
+            self.forget_question()
+        elif any(event.name != "data" and event.new not in (None, "", []) for event in events):
+            self.show_tabs([WHAT_IF])
 
     def compute_options(self) -> dict[str, Any]:
         """As `COBAS` takes them."""

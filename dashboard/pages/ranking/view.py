@@ -6,7 +6,7 @@ import pandas as pd
 from interplay.dashboard.components.chart import Chart
 from interplay.dashboard.components.figures import BLUE, GREEN, ORANGE, RED
 from interplay.dashboard.components.names import short_names
-from interplay.dashboard.components.text_table import TextTable
+from interplay.dashboard.components.text_table import LazyTable, TextTable
 from interplay.dashboard.live.view import Key, Reading, View
 from interplay.dashboard.pages.ranking.charts import (
     MAX_BARS,
@@ -17,34 +17,23 @@ from interplay.dashboard.pages.ranking.charts import (
 )
 from interplay.dashboard.pages.ranking.pair_model import show_model
 from interplay.dashboard.pages.ranking.picture import Picture
-from interplay.dashboard.pages.ranking.scene import Dataset, Scene
-from interplay.dashboard.pages.ranking.settings import RankingSettings
-from interplay.engines.ranking import COBAS, selection_index
-from interplay.engines.ranking.cobas import WEAK_FIT
-from interplay.engines.ranking.columns import tell_move
+from interplay.dashboard.pages.ranking.reasons import reasons_table
+from interplay.dashboard.pages.ranking.scene import Scene
+from interplay.dashboard.pages.ranking.settings import WHAT_IF, RankingSettings
+from interplay.dashboard.pages.ranking.what_if import WhatIf
+from interplay.engines.ranking import selection_index
+from interplay.engines.ranking.evaluation.curves import MIN_CURVE_ROWS
 from interplay.engines.ranking.evaluation.rivals import RIVALS
 
 _WRAPPED = "td:nth-child(2), th:nth-child(2) { text-align: left; white-space: pre-line }"
-_SCORE_LABEL = "Score: standard deviations of the target"
-_LIVE_KEYS = Key("score is final", BLUE), Key("collecting votes", ORANGE)
+_LIVE_KEYS = Key("score is final", BLUE), Key("votes so far", ORANGE)
 _FINAL_KEYS = tuple(Key(*entry) for entry in SELECTION.items())
 _BEFORE_VOTING = {
-    "start": "Testing the surrogate on held-out rows…",
-    "validate": "Training the surrogate…",
-    "train": "Drawing pairs…",
+    "start": "testing the surrogate",
+    "validate": "training the surrogate",
+    "train": "drawing pairs",
 }
-
-
-def _reasons(model: COBAS, data: Dataset, feature: str) -> list[list[str]]:
-    column = feature if isinstance(data.X, pd.DataFrame) else data.names.index(feature)
-    return [
-        [
-            str(data.row_number(solved.row)),
-            solved.change.replace("; ", "\n"),
-            tell_move(solved.prediction, solved.target),
-        ]
-        for solved in model.inversions(column, limit=12).itertuples()
-    ]
+_MOST_PARTS, _LEAST_PART = 4, 0.01
 
 
 class RankingView(View):
@@ -53,14 +42,14 @@ class RankingView(View):
         self._bars = Picture(lambda feature: setattr(app, "feature", feature))
         self._curves = Chart(curves_chart, legend_cols=3)
         self._fit, self._step = Chart(fit_chart), Chart(step_chart)
-        self._table = TextTable(stylesheets=[_WRAPPED])
+        self._reasons, self._what_if = LazyTable(reasons_table, stylesheets=[_WRAPPED]), WhatIf(app)
         self._model = TextTable()
         self._shown: tuple[object, ...] = ()
         self._standings = pd.DataFrame()
         self.picture = self._bars.figure
         self.panels = [
-            {"MSE curves": self._curves, "Surrogate fit": self._fit},
-            {"Reasons": self._table, "Model": self._model, "Cost of a change": self._step},
+            {"MSE curves": self._curves, "Surrogate fit": self._fit, WHAT_IF: self._what_if},
+            {"Reasons": self._reasons, "Model": self._model, "Cost of a change": self._step},
         ]
 
     def paint(self, snapshot: Scene) -> Reading:
@@ -68,81 +57,93 @@ class RankingView(View):
         if (shown := (snapshot.votes, self._app.keep, self._app.feature)) != self._shown:
             self._shown, self._standings = shown, snapshot.standings(self._app.keep)
             self._show_ranking(snapshot)
-        self._curves.show(snapshot.curves, ("COBAS", *RIVALS))
-        self._fit.show(snapshot.votes.held_out)
+        self._curves.show(snapshot.curves, ("COBAS", *RIVALS), _curves_caveat(snapshot))
+        self._fit.show(snapshot.votes.held_out, snapshot.dataset.has_classes)
+        self._what_if.ask(snapshot)
         self._step.show(self._app.alpha)
         show_model(self._model, snapshot, self._app.feature, self._app.alpha)
-        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS)]
+        legend = [*(_FINAL_KEYS if snapshot.model else _LIVE_KEYS)] if len(self._standings) else []
         if self._standings["low"].notna().any():
             legend.append(Key("95% interval", RED, "line"))
-        if snapshot.dataset.n_true:
+        if legend and snapshot.dataset.n_true:
             legend.append(Key("true feature", GREEN, "triangle"))
         return Reading(_verdict(snapshot, self._standings), _figures(snapshot), legend, _caption(snapshot))
 
     def _show_ranking(self, scene: Scene) -> None:
         data, standings = scene.dataset, self._standings
-        picked = self._app.feature if self._app.feature in data.names else standings["feature"][0]
         best = standings.head(MAX_BARS)
+        picked = self._app.feature if self._app.feature in data.names else next(iter(best["feature"]), "")
         if scene.model:
             colours = np.where(best["selected"], *SELECTION.values()).tolist()
         else:
             final = {data.names[feature] for feature in scene.votes.ranked}
             colours = [BLUE if name in final else ORANGE for name in best["feature"]]
-        self._bars.show(best, colours, data.names[: data.n_true], picked if scene.model else "")
-        self.picture.xaxis.axis_label = _SCORE_LABEL if self._app.knock_out else "Votes a pair"
-        self._show_reasons(scene, picked)
+        n_places = min(len(data.names), MAX_BARS)
+        self._bars.show(best, colours, data.names[: data.n_true], picked if scene.model else "", n_places)
+        unit = f"standard deviations of {'class membership' if data.has_classes else 'the target'}"
+        self.picture.xaxis.axis_label = f"Score: {unit}" if self._app.knock_out else "Votes a pair"
+        self._reasons.show(scene.model, data, picked)
 
-    def _show_reasons(self, scene: Scene, feature: str) -> None:
-        rows = _reasons(scene.model, scene.dataset, feature) if scene.model else []
-        note = f"Inversions that used {feature}." if rows else f"No inversion needed {feature}."
-        self._table.param.update(
-            rows=rows,
-            columns=["Row", "Change", "Prediction"] if rows else [],
-            note=note if scene.model else "The reasons follow the last vote.",
-            prompt="Click another bar." if scene.model else "",
-        )
+
+def _curves_caveat(scene: Scene) -> str:
+    if not scene.with_curves:
+        is_short = len(scene.dataset.y) < MIN_CURVE_ROWS
+        return f"Curves need {MIN_CURVE_ROWS} rows." if is_short else "MSE curves are turned off."
+    if scene.curves is None or scene.model is None:
+        return "Curves follow the ranking."
+    if not scene.model.has_ranking_:
+        return "COBAS gave no ranking."
+    return "" if scene.model.has_signal_ else "No signal, so no number is suggested."
 
 
 def _figures(scene: Scene) -> dict[str, str]:
     votes, model, true = scene.votes, scene.model, range(scene.dataset.n_true)
-    figures = {
-        "Held-out R²": f"{votes.held_out.r2:.3f}" if votes.held_out else "–",
+    fit = None if votes.step == "validate" else votes.held_out  # until then, more folds may follow
+    if scene.dataset.has_classes:
+        figures = {"Held-out AUC": f"{fit.auc:.3f}" if fit else "–"}
+    else:
+        figures = {"Held-out R²": f"{fit.r2:.3f}" if fit else "–"}
+    figures |= {
         "Pairs solved": f"{votes.n_solved:,}",
         "Quasi-feasible": f"{votes.n_feasible / votes.n_solved:.0%}" if votes.n_solved else "–",
         "Rounds": str(votes.n_rounds),
     }
     if true:
         figures["Index (3.15)"] = (
-            f"{selection_index(model.ranking_, true):.0f}" if model and model.has_ranking_ else "–"
+            f"{selection_index(model.ranking_, true):.0f}" if model and scene.is_meaningful else "–"
         )
     return figures
 
 
 def _verdict(scene: Scene, standings: pd.DataFrame) -> str:
+    """Each holds for a run that was stopped there, too."""
     votes, model = scene.votes, scene.model
     if model is None:
         if votes.round is None:
-            return _BEFORE_VOTING[votes.step]
-        count = len(votes.round.candidates)
-        return f"Round {votes.n_rounds}: {count} {'features compete' if count > 1 else 'feature stands'}"
+            return f"No ranking yet: {_BEFORE_VOTING[votes.step]}"
+        return f"Unfinished: these are the votes so far, in round {votes.n_rounds}"
     if not model.has_signal_:
-        return "No signal: the surrogate predicts nothing, so ignore these bars"
-    if not votes.n_feasible:
-        return "No pair came within ε of its target, so nobody voted"
-    if model.held_out_r2_ < WEAK_FIT:
+        advice = "ignore these bars" if model.has_ranking_ else "there is no ranking"
+        return f"No signal: the surrogate predicts nothing, so {advice}"
+    if not model.has_ranking_:
+        return "No ranking: no change brought a pair within ε of its target"
+    if model.explains_little_:
         return "The surrogate explains little, and these bars cover only that little"
     [name] = short_names([scene.dataset.target_name], 30).values()
-    return f"{standings['selected'].sum()} of {len(standings):,} features selected to predict {name}"
+    features = f"{len(standings):,} feature{'s' * (len(standings) > 1)}"
+    return f"{standings['selected'].sum()} of {features} selected to predict {name}"
 
 
 def _caption(scene: Scene) -> str:
-    data, n_rows = scene.dataset, len(scene.dataset.y)
-    sentences = [data.description]
-    if len(data.names) > MAX_BARS:
-        sentences.append(f"The best {MAX_BARS} are shown.")
-    if scene.model and scene.model.n_rows_used_ < n_rows:
-        sentences.append(f"Ranked on {scene.model.n_rows_used_:,} of {n_rows:,} rows.")
+    data, model, n_rows = scene.dataset, scene.model, len(scene.dataset.y)
+    sentences = [data.description, *(model.notes_ if model else ())]
+    if len(data.names) > MAX_BARS and scene.votes.scores.any():
+        sentences.append(f"At most the best {MAX_BARS} are shown.")
+    if model and model.n_rows_used_ < n_rows:
+        sentences.append(f"Ranked on {model.n_rows_used_:,} of {n_rows:,} rows.")
+    if model and scene.is_meaningful and model.part_scores_.max() >= _LEAST_PART:
+        parts = model.part_scores_.nlargest(_MOST_PARTS).items()
+        sentences.append(f"Scores of parts: {', '.join(f'{part} {score:.2f}' for part, score in parts)}.")
     if scene.curves and scene.curves.n_rows < n_rows:
-        which = "the last" if data.is_series else "a sample of"
-        sentences.append(f"The MSE curves use {which} {scene.curves.n_rows:,} rows.")
+        sentences.append(f"The MSE curves use {scene.curves.n_rows:,} of the rows.")
     return " ".join(sentences).strip()
