@@ -38,8 +38,10 @@ def dice(model: Any, X: pd.DataFrame, y: np.ndarray) -> Callable[[pd.DataFrame],
     def ask(row: pd.DataFrame) -> pd.DataFrame:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             try:
-                found = explainer.generate_counterfactuals(row, 1, "opposite", random_seed=0)
-            except dice_ml.explainer_interfaces.explainer_base.UserConfigValidationException:
+                found = explainer.generate_counterfactuals(
+                    row, 1, "opposite", posthoc_sparsity_algorithm="binary", random_seed=0
+                )
+            except dice_ml.explainer_interfaces.explainer_base.UserConfigValidationException:  # none found
                 return row[:0]
         return found.cf_examples_list[0].final_cfs_df_sparse
 
@@ -91,7 +93,7 @@ def run(bench: Bench) -> Iterator[Table]:
     yield Table(
         "One answer for each of 15 rows",
         "The same fitted pipeline and rows, and the opposite class as the target. DiCE uses its random "
-        "method with its pass for sparsity, and is set up outside the clock; our time includes all set-up. "
+        "method and the quicker, binary pass for sparsity. It is set up outside the clock, and we are not. "
         "A distance sums the changes, in median absolute deviations (DiCE's own measure) or as shares of "
         "each column's range, with 1 for a category. Each cell gives ours, and DiCE's in brackets.",
         ["table and model", "valid", "changes", "distance in MADs", "in ranges", "CPU seconds"],
