@@ -73,6 +73,8 @@ SPELLINGS = {
     "commented header": f"# one, two, three, four, five\n#\n# {CSV}",
     "comment in between": CSV.replace("\n010", "\n# second day, morning\n010"),
     "two summaries": f"{CSV}Mean,248,3.8,,\nMax,1234.5,9,,\n",
+    "joined files": CSV.replace("\n011", f"\n{HEADER}\n011"),
+    "qualified summaries": f"{CSV}Overall mean,250,4,,\nTotal (n=6),1200,20,,\n",
     "unnamed total": f"{CSV},1240.375,23,,\n",
     "total in another language, and a mean": f"{CSV}Razem,1240.38,23,,\nŚrednia,248.1,3.83,,\n",
     "total on top": f"{HEADER}\nTotal,1240.375,23,,\n{BODY}",
@@ -161,6 +163,12 @@ def test_options_overrule_the_guesses():
     doubtful = b"a;b\n1,250;1\n2,500;2\n"
     assert list(read_table(doubtful, decimal=",")["a"]) == [1.25, 2.5]
     assert list(read_table(doubtful, decimal=".")["a"]) == [1250, 2500]
+
+
+def test_an_unnamed_row_of_means_is_no_data():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)).round(2)).add_prefix("x")
+    means = frame.mean().round(3).to_frame().T
+    assert_frame_equal(read_table(pd.concat([frame, means]).to_csv(index=False).encode()), frame)
 
 
 def test_other_columns_tell_what_a_point_means():

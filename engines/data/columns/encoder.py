@@ -48,6 +48,8 @@ class TableEncoder:
     def fit_read(self, frame: pd.DataFrame) -> Values:
         """Fit, and return what `read` would."""
         require_unique_names(frame)
+        if not len(frame):
+            raise InputError("The table has no rows of data.")
         table, is_sparse = MarkedTable(frame, self.missing, self.decimal), _is_sparse(frame)
         findings, noted = {}, defaultdict(list)
         for name in frame.columns[~is_sparse]:

@@ -114,7 +114,9 @@ def _number_kind(name: Hashable, known: Floats, table: MarkedTable) -> NumberCol
 
 def _numbers(column: pd.Series, table: MarkedTable, loose: Numbers | None) -> Finding:
     values = table.numbers(column, loose)
-    notes = [f"Read as numbers in {loose.unit}"] if loose and loose.unit else []
+    notes = (
+        [f"Read as numbers in {loose.unit}" if loose.unit else "Read as numbers, from text"] if loose else []
+    )
     if loose and len(bounds := column[as_text(column).str.match("[<>≤≥]")]):
         notes.append(f"Bounds such as {quoted(bounds[:1])} were read as their number")
     if len(unread := column[np.isnan(values)].dropna()):

@@ -17,7 +17,7 @@ def tabulate(
 ) -> Table:
     """Make a table of the cells below a header."""
     require_size(*body.shape)
-    rows, notes = find_data_rows(body)
+    rows, notes = find_data_rows(body, layout.names)
     if not len(rows):
         raise InputError("The table has no rows of data.")
     written = [*layout.names, *[""] * body.shape[1]][: body.shape[1]]

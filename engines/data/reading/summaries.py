@@ -1,7 +1,7 @@
 """Rows that are no data: totals, comments and footnotes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -16,22 +16,22 @@ _TOTAL = (
     r"(?:grand |sub-?|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt)|итого|合计|合計"
 )
 _SUMMARY = re.compile(
-    rf"(?:{_TOTAL}|average|avg|mean|median|std(?:[. ]*dev)?|stdev|standard deviation|variance"
-    r"|mittelwert|durchschnitt|moyenne|promedio)[.:]?"
+    rf"(?:overall )?(?:{_TOTAL}|average|avg|mean|median|std(?:[. ]*dev)?|stdev|standard deviation|variance"
+    r"|mittelwert|durchschnitt|moyenne|promedio)(?: \(.*\))?[.:]?"
 )
 # These may be somebody's name, and count only beside one of the above.
 _LESSER_SUMMARY = re.compile(r"(?:min|max|minimum|maximum|count|n|sd|se)[.:]?")
 _MOST_BELOW, _TELLING_COLUMNS = 10, 50
 
 
-def find_data_rows(body: pd.DataFrame) -> tuple[Ints, list[str]]:
-    """The positions of the rows, less empty ones, comments, and the summaries and footnotes at the end."""
+def find_data_rows(body: pd.DataFrame, header: Sequence[str]) -> tuple[Ints, list[str]]:
+    """The rows, less empty ones, comments, headers, and closing summaries and footnotes."""
     is_empty = np.ones(len(body), dtype=bool)
     for _, column in body.items():
         if not (is_empty := is_empty & is_blank(column)).any():
             break
-    is_comment = _comments(body)
-    rows = np.flatnonzero(~is_empty & ~is_comment)
+    is_comment, is_header = _comments(body), _headers(body, header)
+    rows = np.flatnonzero(~is_empty & ~is_comment & ~is_header)
     end, below = len(rows), list[str]()
     while end > 2 and len(below) < _MOST_BELOW and (word := _word_below_data(body, rows[:end])):
         end, below = end - 1, [word, *below]
@@ -40,7 +40,11 @@ def find_data_rows(body: pd.DataFrame) -> tuple[Ints, list[str]]:
             (i + 1 for i, word in enumerate(below) if _LESSER_SUMMARY.fullmatch(fold(word))), default=0
         )
         end, below = end + n_names, below[n_names:]
-    skipped = {"Skipped as comments": body.iloc[is_comment, 0].tolist(), "Skipped below the data": below}
+    skipped = {
+        "Skipped as comments": body.iloc[is_comment, 0].tolist(),
+        "Skipped as the header again": body.iloc[is_header, 0].tolist(),
+        "Skipped below the data": below,
+    }
     return rows[:end], [f"{heading}: {quoted(words, 3)}." for heading, words in skipped.items() if words]
 
 
@@ -49,6 +53,17 @@ def _comments(body: pd.DataFrame) -> np.ndarray:
     if is_short.any():
         is_short[is_short] = matches(as_arrow_text(body.iloc[is_short, 0]), r"^\s*#(\s|$)")
     return is_short
+
+
+def _headers(body: pd.DataFrame, header: Sequence[str]) -> np.ndarray:
+    """Files that were joined repeat it."""
+    is_header = np.full(len(body), len(header) > 1 and not all(map(is_number, header[1:])))
+    for name, (_, column) in zip(header, body.items(), strict=False):
+        if not (
+            is_header := is_header & (is_blank(column) if not name else column.isin([name]).to_numpy())
+        ).any():
+            break
+    return is_header
 
 
 def _word_below_data(body: pd.DataFrame, rows: Ints) -> str:
@@ -86,17 +101,19 @@ def find_totals(frame: pd.DataFrame) -> Ints:
 
 
 def _end_sums_up(frame: pd.DataFrame, rows: Ints, n: int) -> bool:
-    """Whether each number in the last n rows is the sum or the mean of its column, and some are sums."""
-    has_sum, has_number = False, np.zeros(n, bool)
+    """Whether each number in the last n rows is its column's sum or mean, and too exactly for chance."""
+    has_sum, n_means, has_number = False, 0, np.zeros(n, bool)
     for values in _number_columns(frame):
         above, below = values[rows[:-n]], values[rows[-n:]]
         if len(above := above[np.isfinite(above)]) < 5:
             continue
-        is_sum = _agree(below, float(above.sum())) & ~np.isin(below, above)
-        if not (is_sum | np.isnan(below) | (np.abs(below - above.mean()) <= 0.05 * above.std())).all():
+        is_new, offset = ~np.isin(below, above), np.abs(below - above.mean())
+        is_sum = _agree(below, float(above.sum())) & is_new
+        if not (is_sum | np.isnan(below) | (offset <= 0.05 * above.std())).all():
             return False
         has_sum, has_number = has_sum or is_sum.any(), has_number | ~np.isnan(below)
-    return bool(has_sum and has_number.all())
+        n_means += (is_new & (offset <= 0.01 * above.std())).any()
+    return bool((has_sum or n_means >= 3) and has_number.all())
 
 
 def _agree(written: Floats, exact: Floats | float) -> np.ndarray:

@@ -141,6 +141,9 @@ def _take_apart(cells: Text) -> pd.DataFrame:
     """Each cell's value under each decimal mark, and its unit, which is missing if the cell is no number."""
     # Full-width digits become plain ones, but 10² must not become 102. The dash in 12,- is no sign.
     cells = pc.if_else(matches(cells, r"\p{No}"), cells, pc.utf8_normalize(cells, "NFKC"))
+    cells = pc.replace_substring_regex(
+        cells, r"^(\p{Sc} *)[-–]$|^[-–]( *\p{Sc})$", r"\1 0\2"
+    )  # an account's nil
     parts = pc.extract_regex(pc.replace_substring_regex(cells, r"([0-9])[.,][-–]+", r"\1"), _PARTS)
     before, digits, after = parts.flatten()
     values = pd.DataFrame({mark: _floats(_ungroup(digits, mark)) for mark in NUMBER})
