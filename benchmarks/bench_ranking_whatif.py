@@ -85,15 +85,14 @@ def measure(name: str, n_queries: int) -> dict[str, list[float]]:
 
 def run(bench: Bench) -> Iterator[Table]:
     results = {name: bench.measure(name, measure, name, 2 if bench.quick else 15) for name in CASES}
-    ours, peer = (np.mean([result[who] for result in results.values()], axis=0) for who in ("ours", "DiCE"))
-    rows = {name: (result["ours"], result["DiCE"]) for name, result in results.items()} | {
-        "mean": (ours, peer)
-    }
+    rows = {name: (result["ours"], result["DiCE"]) for name, result in results.items()}
+    ratios = np.median([np.divide(*pair) for pair in rows.values()], axis=0)
     forms = "{:.0%}", "{:.2f}", "{:.2f}", "{:.2f}", "{:.3f}"
     yield Table(
         "One answer for each of 15 rows",
         "The same fitted pipeline and rows, and the opposite class as the target. DiCE uses its random "
         "method and the quicker, binary pass for sparsity. It is set up outside the clock, and we are not. "
+        "Its default, linear pass leaves about as few changes as ours, but can take minutes on one row. "
         "A distance sums the changes, in median absolute deviations (DiCE's own measure) or as shares of "
         "each column's range, with 1 for a category. Each cell gives ours, and DiCE's in brackets.",
         ["table and model", "valid", "changes", "distance in MADs", "in ranges", "CPU seconds"],
@@ -101,11 +100,11 @@ def run(bench: Bench) -> Iterator[Table]:
             [name, *(f"{form.format(a)} ({form.format(b)})" for form, a, b in zip(forms, *pair, strict=True))]
             for name, pair in rows.items()
         ],
-        " ".join([
-            verdict("all valid", ours[0] == 1),
-            verdict("no more changes", ours[1] <= peer[1]),
-            verdict("a third of the distance in MADs", ours[2] <= peer[2] / 3),
-            verdict("a third of the distance in ranges", ours[3] <= peer[3] / 3),
-            verdict("five times the speed", ours[4] <= peer[4] / 5),
+        "Median ratios to DiCE: changes {1:.2f}, MADs {2:.2f}, ranges {3:.2f}, time {4:.2f}. ".format(*ratios)
+        + " ".join([
+            verdict("all valid", all(ours[0] == 1 for ours, _ in rows.values())),
+            verdict("no more changes", ratios[1] <= 1),
+            verdict("a third of the distance", max(ratios[2:4]) <= 1 / 3),
+            verdict("five times the speed", ratios[4] <= 1 / 5),
         ]),
     )  # fmt: skip

@@ -44,7 +44,7 @@ class Finding:
 def recognise(column: pd.Series, table: MarkedTable, kept: bool) -> Finding:
     """For a `kept` column, the guess of an id, a day number or free text is overruled."""
     is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
-    if is_plain and _needs_no_thought(column.name, values := column.to_numpy()):
+    if is_plain and len(column) and _needs_no_thought(column.name, values := column.to_numpy()):
         return Finding(_number_kind(column.name, values, table), values)
     if column.isna().all():
         return _left_out("empty")
