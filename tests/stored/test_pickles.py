@@ -8,6 +8,7 @@ from itertools import chain
 import pytest
 from sklearn.base import clone
 
+from interplay.dashboard.pages.ranking.charts import fit_chart
 from interplay.engines.migrate import load_pickle
 from tests.stored.write_pickles import FOLDER, answers, as_lists, tables
 
@@ -40,3 +41,8 @@ def test_they_can_be_fitted_again_and_tell_new_rows_from_the_old(stored):
     assert list(model.fit(X[::-1], labels[::-1]).prediction_table(X)["predicted"][:21]) == list(labels[:21])
     assert list(ranker.fit(X, y).to_frame()["feature"]) == ["a", "b", "c"]
     assert load_pickle(io.BytesIO(pickle.dumps(ranker))).verdict_ == ranker.verdict_
+
+
+def test_a_stored_ranker_still_draws_its_fit(stored):
+    ranker = stored["COBAS gp"][0]
+    assert list(fit_chart(ranker).Points.A_row["y"]) == list(ranker.held_out_.predicted)

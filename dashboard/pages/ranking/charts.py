@@ -87,7 +87,7 @@ def fit_chart(model: COBAS | HeldOutFit | None, has_classes: bool = False) -> hv
     For classes it is their ROC curves, on which each row is a threshold.
     """
     if isinstance(model, COBAS):
-        return fit_chart(model.held_out_, model.classes_ is not None)
+        return fit_chart(model.held_out_, getattr(model, "classes_", None) is not None)  # 0.2.0 stored none
     rows: Floats = np.empty((0, 2))
     perfect = rows
     if model and has_classes:
