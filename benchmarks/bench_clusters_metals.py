@@ -14,7 +14,7 @@ from benchmarks.harness import Bench, Table, verdict
 from interplay.engines.geometry import Gupta, SuttonChen, find_cluster, iter_find_cluster, relax
 
 SEED, SECONDS, EVALUATIONS, N_SEEDS = 3000, 60, 10**6, 12
-STARTS = {38: 40, 147: 10, 1000: 2}
+STARTS = {38: 20, 147: 5, 1000: 1}
 TOLERANCE = 1e-6
 
 
@@ -72,19 +72,15 @@ def hits_table(bench: Bench) -> Table:
     )
 
 
-def lammps_for_gold(bench: Bench, n: int, style: str, folder: str) -> Any:
-    """Its own Gupta potential, `smatb/single`, or the same as a table for `eam/alloy`."""
+def lammps_for_gold(bench: Bench, n: int, folder: str) -> Any:
+    """With Gupta's potential as a table, since its wheel lacks the pair style `smatb`."""
     A, xi, p, q, r0 = Gupta().pair("Au", "Au")
     cutoff = 3.6 * r0  # a density is below 1e-9 of a bond's there, which spares LAMMPS most distant pairs
     lammps = bench.peer("lammps").lammps(cmdargs=["-screen", "none", "-log", "none", "-nocite"])
-    if style == "smatb/single":
-        coefficients = f"1 1 {r0} {p} {q} {A} {xi} {cutoff - 0.1} {cutoff}"
-    else:
-        r, rho = np.linspace(0, cutoff, 20_000), np.linspace(0, 400, 20_000)
-        columns = -np.sqrt(rho), xi**2 * np.exp(-2 * q * (r / r0 - 1)), r * 2 * A * np.exp(-p * (r / r0 - 1))
-        header = f"\n\n\n1 Au\n{len(rho)} {rho[1]} {len(r)} {r[1]} {cutoff}\n79 197 4.08 fcc"
-        np.savetxt(Path(folder, "gold"), np.concatenate(columns), header=header, comments="")
-        coefficients = f"* * {folder}/gold Au"
+    r, rho = np.linspace(0, cutoff, 20_000), np.linspace(0, 400, 20_000)
+    columns = -np.sqrt(rho), xi**2 * np.exp(-2 * q * (r / r0 - 1)), r * 2 * A * np.exp(-p * (r / r0 - 1))
+    header = f"\n\n\n1 Au\n{len(rho)} {rho[1]} {len(r)} {r[1]} {cutoff}\n79 197 4.08 fcc"
+    np.savetxt(Path(folder, "gold"), np.concatenate(columns), header=header, comments="")
     lammps.commands_string(f"""
         units metal
         boundary f f f
@@ -93,15 +89,15 @@ def lammps_for_gold(bench: Bench, n: int, style: str, folder: str) -> Any:
         create_box 1 space
         mass 1 197
         create_atoms 1 random {n} 1 space
-        pair_style {style}
-        pair_coeff {coefficients}
+        pair_style eam/alloy
+        pair_coeff * * {folder}/gold Au
         neighbor 1.0 nsq
         min_style cg
         min_modify dmax 0.5""")
     return lammps
 
 
-def time_relaxations(bench: Bench, n: int, style: str) -> list[float]:
+def time_relaxations(bench: Bench, n: int) -> list[float]:
     """Means of (ms, energy), ours and then LAMMPS's. They take turns, to share any load."""
     minimum, rng, rows = (
         find_cluster(f"Au{n}", max_local_searches=1).positions,
@@ -109,7 +105,7 @@ def time_relaxations(bench: Bench, n: int, style: str) -> list[float]:
         [],
     )
     with tempfile.TemporaryDirectory() as folder:
-        lammps = lammps_for_gold(bench, n, style, folder)
+        lammps = lammps_for_gold(bench, n, folder)
         for start in minimum + rng.uniform(-0.4, 0.4, (STARTS[n], n, 3)):
             atoms = Atoms(f"Au{n}", start)
             lammps.numpy.extract_atom("x")[:n] = start
@@ -125,20 +121,15 @@ def time_relaxations(bench: Bench, n: int, style: str) -> list[float]:
 def relaxation_table(bench: Bench) -> Table:
     rows, ratios = [], []
     for n in list(STARTS)[: 1 if bench.quick else None]:
-        for style in ("eam/alloy", "smatb/single"):
-            ms, energy, their_ms, their_energy = bench.measure(
-                f"{n} {style}", time_relaxations, bench, n, style
-            )
-            ratios.append(their_ms / ms)
-            energies = f"{energy:.4f} / {their_energy:.4f}"
-            rows.append(
-                [f"Au{n}", f"`{style}`", f"{ms:.2f}", f"{their_ms:.2f}", f"**{ratios[-1]:.1f}×**", energies]
-            )
+        ms, energy, their_ms, their_energy = bench.measure(f"relax {n}", time_relaxations, bench, n)
+        ratios.append(their_ms / ms)
+        energies = f"{energy:.4f} / {their_energy:.4f}"
+        rows.append([f"Au{n}", f"{ms:.2f}", f"{their_ms:.2f}", f"**{ratios[-1]:.1f}×**", energies])
     return Table(
         "One relaxation of gold",
-        "`relax` and LAMMPS's conjugate gradients under the same Gupta potential, from a minimum shaken by "
+        "`relax` and LAMMPS's conjugate gradients on the same potential as a table, from a minimum shaken by "
         "±0.4 Å, to an RMS gradient of 1e-6 eV/Å. LAMMPS may cut off at 3.6 r₀; we do not. CPU time.",
-        ["Cluster", "Pair style", "Ours, ms", "LAMMPS, ms", "Ratio", "Mean energy, ours / LAMMPS"],
+        ["Cluster", "Ours, ms", "LAMMPS, ms", "Ratio", "Mean energy, ours / LAMMPS"],
         rows,
         verdict("3× at each size", min(ratios) >= 3),
     )

@@ -91,7 +91,8 @@ def _metals() -> dict[tuple[str, str], Record]:
 def record_of(cluster: Any) -> Record | None:
     """For a cluster's own atoms and potential, in its own unit."""
     n, potential = len(cluster.positions), cluster.potential
-    if not type(potential).__module__.startswith("interplay") or getattr(cluster.template, "constraints", 0):
+    is_ours = type(potential).__module__.startswith("interplay.")  # ASE has a LennardJones too
+    if not is_ours or (cluster.template and cluster.template.constraints):
         return None
     match type(potential).__name__, potential.parameters:
         case "LennardJones" | "Morse", _:

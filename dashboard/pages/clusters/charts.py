@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from interplay.dashboard.components.chart import overlay
 from interplay.dashboard.components.figures import BLUE, GREEN, GREY, ORANGE
 from interplay.dashboard.pages.clusters.molecule import Molecule
-from interplay.engines.core.arrays import Floats
+from interplay.engines.core.arrays import Bools, Floats
 from interplay.engines.data.records import record_of
 from interplay.engines.geometry import Cluster, ClusterResult, Scan
 from interplay.engines.geometry.search.selection import Sample
@@ -88,16 +88,17 @@ def scan_points(scan: Scan) -> Floats:
 
 def scan_chart(scan: Scan | None, marked: int | None = None) -> hv.Overlay:
     """Magic numbers are peaks of the second difference; alloys that mix well have a low mixing energy."""
-    rows, names, x_label, y_label = np.empty((0, 2)), [], "Atoms", "Second difference"
+    rows = scan_points(scan) if scan else np.empty((0, 2))
+    names, x_label, y_label = [], "Atoms", "Second difference"
     options: dict[str, Any] = _blank("Give a range as the formula, such as Au10..Au20.")
     if scan:
-        rows, names = scan_points(scan), list(map(str, scan.systems[: len(scan.results)]))
+        names = list(map(str, scan.systems[: len(scan.results)]))
         x_label = f"Atoms of {scan.elements[-1]}" if scan.is_of_compositions else x_label
         y_label = f"{'Mixing energy' if np.isfinite(rows[0, 1]) else y_label}, {scan.clusters[0].unit}"
         options = {"title": "", "padding": (0.05, 0.15)}
     is_known = np.isfinite(rows[:, 1])
 
-    def layer(which: ArrayLike, label: str = "") -> hv.Points:
+    def layer(which: Bools, label: str = "") -> hv.Points:
         return hv.Points(
             (*np.nan_to_num(rows[which]).T, np.array(names)[which]), vdims="cluster", label=label
         )

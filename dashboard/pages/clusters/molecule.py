@@ -29,7 +29,9 @@ _RAMP = Viridis256[57:]  # its darkest end is lost on a dark page
 _CONTACTS = dict(zip(("≤ 5", "6", "7", "8", "9", "10–11", "≥ 12 contacts"), _RAMP[::-33], strict=True))
 _PLACES = {"core (12 or more contacts)": ORANGE, "surface": SKY}
 _STRUCTURES = {"fcc": BLUE, "hcp": ORANGE, "five-fold": PINK, "other": "#c9d0d9"}
-_ELEMENTS, _NO_ELEMENT = (ORANGE, BLUE, GREEN, PINK, SKY, "#c9d0d9"), "no element given"
+# Chemists' own colours are greys for most metals. Other elements borrow from these.
+_METALS = {"Pd": BLUE, "Ni": GREEN, "Cu": PINK, "Pt": SKY, "Au": ORANGE, "Ag": _STRUCTURES["other"]}
+_NO_ELEMENT = "no element given"
 _SMALL = {"surface", "other"}  # so that the atoms behind them show
 
 
@@ -45,9 +47,8 @@ def _colour(cluster: Cluster, colouring: str) -> tuple[list[str], list[float], l
         colouring = "element" if len(elements) > 1 else "contacts"
     match colouring:
         case "element":
-            # Chemists' own colours are greys for most metals, so each element takes the next of ours.
-            ordered = sorted(elements, key=lambda element: element != "Au") or [_NO_ELEMENT]
-            palette = dict(zip(ordered, cycle(_ELEMENTS)))
+            spare = cycle([colour for name, colour in _METALS.items() if name not in elements] or _RAMP[::33])
+            palette = {name: _METALS.get(name) or next(spare) for name in elements or [_NO_ELEMENT]}
             return _by_class(cluster.symbols or [_NO_ELEMENT] * len(cluster.positions), palette)
         case "contacts":
             levels = np.digitize(cluster.contacts, [6, 7, 8, 9, 10, 12])

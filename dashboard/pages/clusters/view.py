@@ -19,7 +19,7 @@ from interplay.engines.data.records import record_of, standing
 from interplay.engines.geometry import FEATURE_NAMES, Cluster
 from interplay.engines.geometry.search.selection import CONCENTRATED, OPTIMIZED, Sample
 
-_MAP_ASPECT = 2  # a card's plot is about twice as wide as it is high
+_MAP_ASPECT = 1.25  # the usual width over the height of a card's plot
 _REACH, _SAME_SPOT = 0.15, 0.004  # of the map's height
 
 

@@ -27,6 +27,7 @@ _LOOSEST_FORCE = 1e-3  # eV/Å; a calculator's own noise often stops L-BFGS shor
 _RESOLUTION = 1e-4  # eV; what that force leaves open
 _LENGTH_STEP, _MOST_LENGTH_STEPS = 1.06, 25
 _ALIKE = 0.15  # a bond within this share of Gupta's is a metal's
+_TRUST = 0.7  # the share of guesses at swaps that are the guide's
 _NO_ROOM = "an atom would leave the cell"
 _HOPELESS = 20  # failed relaxations with no success
 
@@ -101,9 +102,10 @@ class CalculatorProblem(ClusterProblem):
         return energy, gradient
 
     def transmutations(self, point: Floats, rng: np.random.Generator) -> Floats:
-        """The guide may be wrong about this calculator's elements, so it is asked only now and then."""
-        is_asked = self.guide.is_alloy and rng.random() < 0.7
-        return (self.guide if is_asked else super()).transmutations(point, rng)
+        """The guide may be wrong about this calculator's elements, so it is not always asked."""
+        if self.guide.is_alloy and rng.random() < _TRUST:
+            return self.guide.transmutations(point, rng)
+        return super().transmutations(point, rng)
 
     def advance(self, point: Floats, n_steps: int) -> Minimum:
         """A failed calculation costs the search this one relaxation."""

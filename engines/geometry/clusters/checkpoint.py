@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from ase.db import connect
-from ase.db.row import AtomsRow
 
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.files import PathLike, check_output, require_suffix
@@ -75,7 +75,7 @@ class Checkpoint:
             connect(draft, use_lock_file=False).metadata = {"interplay": facts}
             draft.replace(self._path)
 
-    def _check(self, facts: dict, system: dict[str, str]) -> None:
+    def _check(self, facts: dict[str, Any], system: dict[str, str]) -> None:
         if facts.get("version") != _VERSION:
             raise InputError(f"{self._path} is no checkpoint of this version of Interplay. Name a new file.")
         for name in system | facts["system"]:
@@ -85,7 +85,7 @@ class Checkpoint:
                     "Name a new file."
                 )
 
-    def _minimum(self, row: AtomsRow) -> Minimum:
+    def _minimum(self, row: Any) -> Minimum:
         """Its atoms may have been in another order: Au19Cu19 is Cu19Au19."""
         point = row.positions.copy()
         if self._problem.atoms is not None:

@@ -133,7 +133,7 @@ class Gupta(MetalPotential):
     def _tables(self, symbols: tuple[str, ...]) -> Tables:
         elements, kinds, counts = np.unique(symbols, return_inverse=True, return_counts=True)
         pairs = [[self.pair(first, second) for second in elements.tolist()] for first in elements.tolist()]
-        A, xi, p, q, r0 = np.moveaxis(pairs, 2, 0)
+        A, xi, p, q, r0 = np.array(pairs).transpose(2, 0, 1)
         # Where the energy of an atom with that many contacts is least, and its curvature for each bond.
         stretch = np.log(_CONTACTS**0.5 * A * p / (xi * q)) / (p - q)
         lengths, stiffness = r0 * (1 + stretch), 2 * A * np.exp(-p * stretch) * p * (p - q)

@@ -84,7 +84,7 @@ def symmetrize(problem: ClusterProblem, point: Floats, group: str, rng: np.rando
     count = _fill(_images(seeds, projections, matrices), len(matrices), sites, sources, 0)
     _fill(seeds[len(kept) :], 1, sites, sources.copy(), count)
     if is_shaken:
-        shifts = rng.uniform(0.3, 0.55) * rng.uniform(-1, 1, seeds.shape)
+        shifts = rng.uniform(0.3, 0.55) * rng.uniform(-1, 1, (len(seeds), 3))
         sites[:count] += _images(shifts, projections, matrices)[sources[:count]]
     # Each orbit keeps the element of its seed, as far as the formula allows.
     wishes = np.resize(problem.kinds[kept], len(seeds)) + rng.normal(0, 0.3, len(seeds))

@@ -56,8 +56,7 @@ class Portfolio:
             yield Report("random", (problem.descend(problem.sample(runner.rng)),))
         revisited = [] if start is None else [start]
         while True:
-            revisits = [("revisit", partial(trials.hop_from, start=point)) for point in revisited]
-            yield from runner.run(problem, [*revisits, *fresh])
+            yield from runner.run(problem, [*map(_hop, revisited), *fresh])
             revisited = runner.some_lowest(_N_REVISITS)
 
     def _metal_rounds(self, problem: MetalProblem, start: Floats | None, runner: "_Runner") -> Reports:
@@ -71,6 +70,8 @@ class Portfolio:
         for n_random in count(1):
             fresh = on_lattices + [random] * min(n_random, 900 // problem.n if self.lattices else 12)
             ends = yield from runner.run(problem.below(runner.lowest.ceiling), fresh)
+            hops = map(_hop, runner.some_lowest(_N_REVISITS))
+            yield from runner.run(problem.below(runner.lowest.ceiling), hops)
             for n_chosen, patience in _STAGES:
                 screened = problem.below(runner.lowest.ceiling)
                 by_level = {(round(end.value / screened.resolution), patience): end for end in ends}
@@ -78,10 +79,14 @@ class Portfolio:
                 walked.update(chosen)
                 walks = [_walk("walk", by_level[level].point, patience) for level in chosen]
                 ends = yield from runner.run(screened, walks)
-            yield from runner.run(screened, [_walk("revisit", *runner.some_lowest(1), patience)])
+            yield from runner.run(screened, [_walk("revisit", runner.some_lowest(1)[0], patience)])
 
 
 _ON_LATTICE: Trial = "lattice", trials.on_lattice
+
+
+def _hop(start: Floats) -> Trial:
+    return "revisit", partial(trials.hop_from, start=start)
 
 
 def _walk(step: str, start: Floats, patience: int) -> Trial:
@@ -97,8 +102,8 @@ class _Runner:
 
     def run(self, problem: ClusterProblem, chosen: Iterable[Trial]) -> Generator[Report, None, list[Minimum]]:
         """Returns the best minimum of each trial that found one."""
-        ends = []
-        for piece in self._executor.stream(_run, problem, [(trial, *self.rng.spawn(1)) for trial in chosen]):
+        ends, tasks = [], [(trial, self.rng.spawn(1)[0]) for trial in chosen]
+        for piece in self._executor.stream(_run, problem, tasks):
             if isinstance(piece, Minimum):
                 ends.append(piece)
             else:
