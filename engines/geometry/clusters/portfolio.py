@@ -62,13 +62,13 @@ class Portfolio:
     def _metal_rounds(self, problem: MetalProblem, start: Floats | None, runner: "_Runner") -> Reports:
         """The best trials of a round walk on, unless an earlier round has walked from the same minimum."""
         random: Trial = "random", trials.with_symmetry if self.symmetry else trials.from_random
-        on_lattices = [_ON_LATTICE] * 14 + [("lattice", trials.from_cut)] * 6 if self.lattices else []
         if start is not None:
             yield from runner.run(problem, [_walk("revisit", start, 2)])
         walked: set[tuple[int, int]] = set()
-        # Lattices soon give what they have, so later rounds make more random trials, unless N is large.
-        for n_random in count(1):
-            fresh = on_lattices + [random] * min(n_random, 900 // problem.n if self.lattices else 12)
+        for size in count(1):  # the first rounds are short, so that a small budget sees every kind of trial
+            fresh = [random] * min(size, 900 // problem.n if self.lattices else 12)
+            if self.lattices:
+                fresh = [_ON_LATTICE] * (14 if size == 1 else 50) + [("lattice", trials.from_cut)] * 6 + fresh
             ends = yield from runner.run(problem.below(runner.lowest.ceiling), fresh)
             hops = map(_hop, runner.some_lowest(_N_REVISITS))
             yield from runner.run(problem.below(runner.lowest.ceiling), hops)
