@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from interplay.engines.core.arrays import Ints
+from interplay.engines.data.columns.dates import as_written
 from interplay.engines.ranking.columns import Axis, tell_move
 from interplay.engines.ranking.counterfactuals.referee import Reason, Referee
 from interplay.engines.ranking.inversion import Solved
@@ -63,5 +64,9 @@ class Reasons:
                 )
 
     def _tell(self, reason: Reason, feature: int) -> tuple[object, ...]:
-        change = "; ".join(f"{self.names[part]}: {tell_move(*move)}" for part, move in reason.moves.items())
+        moves = {self.names[part]: move for part, move in reason.moves.items()}
+        change = "; ".join(
+            f"{name}: {tell_move(*(as_written(name, value) for value in move))}"
+            for name, move in moves.items()
+        )
         return reason.row, reason.prediction, reason.target, *reason.moves[feature], change

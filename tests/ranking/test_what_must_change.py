@@ -141,3 +141,13 @@ def test_the_command_answers_for_a_row_without_a_target(tmp_path, capsys):
     answers = pd.DataFrame(facts["answers"])
     assert (facts["prediction"], answers["office"][0], answers["n_changes"][0]) == ("low", "Lyon", 1)
     assert 20 < pay(answers)[0] < 30
+
+
+def test_a_reason_tells_a_date_as_a_date():
+    table = X[["score"]].assign(
+        hired=pd.Timestamp("2020") + pd.to_timedelta(rng.integers(300, size=600), "D")
+    )
+    model = COBAS(n_pairs=50, robust=False, random_state=0).fit(
+        table, table["hired"].dt.day_of_year + X["score"]
+    )
+    assert model.inversions("hired")["change"].str.match(r"hired: trend: 2020-\d\d-\d\d → 2020-").all()

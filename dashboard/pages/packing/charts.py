@@ -155,4 +155,4 @@ def gallery_place(packings: Sequence[Packing], captions: Sequence[str], x: float
     """The packing at a point of the gallery."""
     _, lows, highs = _gallery(packings, captions)
     hits = np.flatnonzero(((lows <= (x, y)) & (highs >= (x, y))).all(axis=1))
-    return next((packings[place] for place in hits if place < len(packings)), None)
+    return next((packings[place] for place in hits.tolist() if place < len(packings)), None)

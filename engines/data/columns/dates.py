@@ -86,6 +86,15 @@ def date_parts(dates: pd.DatetimeIndex) -> dict[str, Any]:
     }
 
 
+def as_written(part: str, value: Any) -> Any:
+    """A date's trend as a date again, and any other part of a table as it is."""
+    return (
+        pd.Timestamp(value, unit="D").date()
+        if part.endswith(": trend") and isinstance(value, float)
+        else value
+    )
+
+
 def telling_parts(dates: pd.DatetimeIndex) -> tuple[str, ...]:
     """The parts whose cycle comes round in these dates. Else they would only repeat the trend."""
     distinct, days = dates.unique(), (dates.max() - dates.min()) / _DAY

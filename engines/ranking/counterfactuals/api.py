@@ -28,7 +28,7 @@ def what_must_change(
     row: Any,
     target: Any,
     fixed: Collection[Hashable] = (),
-    bounds: Mapping[Hashable, Any] | None = None,
+    bounds: Mapping[Any, Any] | None = None,
     n: int = 1,
 ) -> pd.DataFrame:
     """The fewest and smallest changes to a row for which the model gives the target.
