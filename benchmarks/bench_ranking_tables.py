@@ -216,7 +216,7 @@ def _dependent_rows(bench: Bench) -> Table:
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    classes, numbers, n_splits = list(everyday.TABLES), [*FILES, *FROM_R], 1
+    classes, numbers, n_splits = list(everyday.TABLES), [*FILES, *FROM_R], 2
     if bench.quick:
         classes, numbers, n_splits = ["crabs", "penguins"], ["Credit"], 1
     with warnings.catch_warnings(action="ignore", category=NoSignalWarning):
