@@ -77,6 +77,17 @@ def test_rank_takes_lags_groups_and_classes(interplay, tmp_path):
     assert rank(coded, "--classes") == rank(coded.assign(y=np.array(["low", "mid", "high"])[coded["y"]]))
 
 
+def test_cluster_takes_a_formula_and_a_range(interplay, tmp_path):
+    words = ["--searches", 20, "--json", "--frequencies", "--checkpoint", tmp_path / "zinc.db"]
+    zinc = json.loads(interplay("cluster", "Zn4", *words)[1])
+    assert (zinc["potential"], zinc["unit"], zinc["point_group"]) == ("Gupta", "eV", "Td")
+    assert (len(zinc["frequencies"]), zinc["is_minimum"]) == (6, True)
+    _, out, _ = interplay("cluster", "2..4", "--searches", 5, "--json", "--out", tmp_path / "scan.csv")
+    differences = [each["second difference"] for each in json.loads(out)["clusters"]]
+    assert differences == [None, pytest.approx(-1 - 6 + 2 * 3), None]
+    assert "LennardJones" in (tmp_path / "scan.csv").read_text()
+
+
 def test_cluster_writes_the_structure_of_the_energy_it_reports(interplay, tmp_path):
     _, out, _ = interplay("cluster", 38, "--target", -173.928427, "--json", "--out", tmp_path / "lj.xyz")
     distances = pdist(read(tmp_path / "lj.xyz").positions)
