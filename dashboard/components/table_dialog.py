@@ -26,6 +26,9 @@ class TableDialog(JSComponent):
 
     card = param.Dict({})
     summary = param.String(doc="Of the table in use.")
+    other_use = param.String(
+        doc="The label of a second button, which gives the table as read to `use_other`."
+    )
     n_files = param.Integer(doc="The dialog opens for each.")
 
     _esm = read_assets("dom.js", "controls.js", "table_dialog.js")
@@ -34,6 +37,7 @@ class TableDialog(JSComponent):
     def __init__(self, task: Task, accept: Callable[[Table, PreparedTable], None], app: LiveApp) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
         self._task, self._accept, self._app = task, accept, app
+        self.use_other: Callable[[Table, str], None] | None = None
         self._review: TableReview | None = None
         self._in_use: TableReview | None = None
         self._turn, self._tab_closed = asyncio.Lock(), Event()
@@ -44,9 +48,12 @@ class TableDialog(JSComponent):
         assert self._review is not None
         return self._review.copy()
 
-    def upload_button(self) -> Upload:
+    def upload_button(self, load: Callable[[bytes, str], None] | None = None) -> Upload:
+        """A page that takes other files too gives its own `load`, which passes tables on to `open`."""
         hint = f"CSV, Excel, Parquet, ARFF or LIBSVM, up to {MAX_UPLOAD_BYTES // 10**6} MB"
-        return Upload(self._open, self._app.refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint)
+        return Upload(
+            load or self.open, self._app.refuse, MAX_UPLOAD_BYTES, label="Upload a table", hint=hint
+        )
 
     def load(self, frame: pd.DataFrame, target: Hashable | None = None) -> None:
         """Accept a frame without asking, as a notebook does. The user can still change its columns."""
@@ -55,7 +62,7 @@ class TableDialog(JSComponent):
         self.card = self._review.card()
         self._use(self._review)
 
-    def _open(self, content: bytes, filename: str) -> None:
+    def open(self, content: bytes, filename: str) -> None:
         if pn.state.curdoc and pn.state.curdoc.session_context:  # a dialog is often built before its session
             pn.state.on_session_destroyed(lambda _context: self._tab_closed.set())
         self._review = TableReview(self._task, filename, content)
@@ -76,7 +83,9 @@ class TableDialog(JSComponent):
                     self._use(review)
                 except Exception as error:
                     self._app.refuse(describe(error))
-            case {"type": "cancel"}:
+            case {"type": "cancel" | "other" as choice}:
+                if choice == "other" and self.use_other and review.table:
+                    self.use_other(review.table, review.filename)
                 self._review = self._in_use and self._in_use.copy()
                 self.card = self._in_use.card() if self._in_use else {}
 
@@ -101,6 +110,7 @@ class TableDialog(JSComponent):
             self._accept(review.table, review.prepared)
             self._in_use, self._app.upload = review.copy(), review.filename
             n_rows, n_features = review.prepared.features.shape
+            n_features += len(review.prepared.encoder.text_columns_)
             self.summary = (
                 f"{review.filename}: {n_rows:,} rows, {n_features:,} feature{'s' * (n_features > 1)}"
             )

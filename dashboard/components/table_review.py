@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import param
 
+from interplay.dashboard.components.names import cell_text
 from interplay.dashboard.live import settings
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.columns.encoder import NoFeatureError
@@ -22,24 +23,19 @@ from interplay.engines.data.table import Table
 
 _ROWS, _COLUMNS, _CHARACTERS, _LABELS = 7, 1000, 40, 20
 _FORMAT = ("sheet", "header", "decimal", "encoding")
-_ROLES = {"classify": ("target", "mark", "missing"), "rank": ("target", "group", "order", "missing")}
+_ROLES = {"label": ("target", "mark", "missing"), "rank": ("target", "group", "order", "missing")}
 _AUTO: dict[str, Any] = {"Automatic": None}
 _ENCODINGS = _AUTO | {
     "UTF-8": "utf-8", "Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251",
     "Greek": "cp1253", "Turkish": "cp1254", "Chinese": "gb18030", "Japanese": "cp932", "Korean": "cp949",
     "Mac Roman": "mac-roman",
 }  # fmt: skip
+_NO_TARGET_YET = " "  # no column has this name, since names are trimmed
+_NO_TARGET = {"None yet: I will label the rows": _NO_TARGET_YET}
 _MARKS = _AUTO | {"Empty cells only": "="}  # the prefix keeps the label "None" apart from None
 _CODES = {"Automatic": (), "None: keep −999 and the like": ("",)} | {
     f"Also {code}": (code,) for code in ("-1", "0", "9", "99", "999", "9999", "-9", "-99", "-999", "-9999")
 }
-
-
-def _cell_text(cell: object) -> str:
-    if pd.isna(cell) is True:
-        return ""
-    text = f"{cell:.7g}" if isinstance(cell, float) else str(cell)
-    return text if len(text) <= _CHARACTERS else text[:_CHARACTERS] + "…"
 
 
 def _chosen(option: str | None) -> str | None:
@@ -88,7 +84,9 @@ class TableReview(param.Parameterized):
         columns, half = table.frame.columns, _COLUMNS // 2
         target = guess_target(table.frame, self._task) if target is None else target
         # Labels and ids stand at either end.
-        self.param.target.objects = list(dict.fromkeys([*columns[:half], *columns[-half:], target]))
+        names = {name: name for name in [*columns[:half], *columns[-half:], target] if name is not None}
+        self.param.target.objects = (_NO_TARGET if self._task == "label" else {}) | names
+        target = _NO_TARGET_YET if target is None else target
         self.param.sheet.objects = list(table.sheets)
         named = {f"By {name}": f"={name}" for name in self.param.target.objects}
         self.param.group.objects, self.param.order.objects = _AUTO | named, _AUTO | named
@@ -114,7 +112,8 @@ class TableReview(param.Parameterized):
 
     def _offer_marks(self) -> None:
         assert self.table is not None
-        labels = self.table.frame[self.target][:100_000].value_counts().index[:_LABELS]
+        column = self.table.frame.get(self.target)
+        labels = [] if column is None else column[:100_000].value_counts().index[:_LABELS]
         texts = [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
         self.param.mark.objects = _MARKS | {f"Marked {text}": f"={text}" for text in texts}
         self.mark = None
@@ -126,8 +125,9 @@ class TableReview(param.Parameterized):
         mark, group, order = map(_chosen, (self.mark, self.group, self.order))
         if self.target in (group, order):
             raise InputError("The column to predict cannot also group or order the rows.")
+        target = None if self.target == _NO_TARGET_YET else self.target
         return prepare_table(
-            self.table.frame, self.target, self._task, ignored, mark, kept, self.missing,
+            self.table.frame, target, self._task, ignored, mark, kept, self.missing,
             group=group, order=order, lags=lags,
         )  # fmt: skip
 
@@ -151,7 +151,11 @@ class TableReview(param.Parameterized):
         if table is None:
             return card
         # The target comes first, so that it shows without scrolling.
-        names = list(dict.fromkeys([self.target, *self.param.target.objects]))
+        names = [
+            name
+            for name in dict.fromkeys([self.target, *self.param.target.objects])
+            if name != _NO_TARGET_YET
+        ]
         left_out, ids = (set(prepared.left_out), set(prepared.ids)) if prepared else (set(), set())
         useless = left_out - ids | {_chosen(self.group)}
         beside_lags = set(names) - self._kept if prepared and prepared.lags else set()
@@ -165,7 +169,8 @@ class TableReview(param.Parameterized):
                 for name in names
             ],
             "rows": [
-                list(map(_cell_text, cells)) for cells in table.frame.head(_ROWS)[names].to_numpy(object)
+                [cell_text(cell, _CHARACTERS) for cell in cells]
+                for cells in table.frame.head(_ROWS)[names].to_numpy(object)
             ],
             "notes": [*table.notes, *(prepared.notes if prepared else ())],
             "ready": prepared is not None,

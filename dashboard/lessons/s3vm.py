@@ -21,7 +21,7 @@ LESSONS = (
         title="Rows without labels",
         question="How can rows without a label move the boundary?",
         watch="The supervised SVM (dashed) only rings B's one label. Every row inside the margin costs C*, "
-        "so as C* rises the boundary slides into the gap and the error falls to 0. "
+        "so as C* rises the boundary slides into the gap and the error all but vanishes. "
         "Set C* to 0 and it returns.",
         equation=_OBJECTIVE,
         algorithm=_ALGORITHM_2,
@@ -76,5 +76,25 @@ LESSONS = (
         settings={"rival": "thesis", "auto_r": False, "n_labels": 2},
         controls=["n_labels", "seed"],
         tabs=["Steps"],
+    ),
+    Lesson(
+        slug="labelling",
+        title="Which row next?",
+        question="With time to label only a few rows, which should they be?",
+        watch="Four learners are weighed by the labels that each predicts unseen. The rings mark the closest "
+        "calls. Click a ringed point to reveal its class, or judge the row under “Label next” yourself, and "
+        "watch the error. Then undo your clicks, and add as many random labels.",
+        equation=r"\log p(c \mid x) = \sum_m w_m \log p_m(c \mid x) - Z"
+        "\n"
+        r"x_{\mathrm{next}} = \arg\min_x\ p(c_1 \mid x) - p(c_2 \mid x)",
+        algorithm=(
+            ("train", "train the S³VM and three others"),
+            ("test", "hold out each label in turn"),
+            ("done", "weigh the learners by the test"),
+            ("", "ask about the closest call"),
+        ),
+        settings={"data": "Breast cancer", "method": "table", "n_labels": 6},
+        controls=["n_labels", "undo"],
+        tabs=["Label next"],
     ),
 )

@@ -18,12 +18,13 @@ export function render({model}) {
   const [title, shape, table, notes] = [h("h2", {tabIndex: -1}), h("p"), h("table"), h("ul")]
   const error = h("p", {className: "error", role: "alert"})
   const use = h("button", {className: "primary", onclick: () => dialog.close("use")}, "Use this table")
+  const other = h("button", {className: "plain", onclick: () => dialog.close("other")})
   const cancel = h("button", {className: "plain", onclick: () => dialog.close()}, "Cancel")
   const dialog = h(
     "dialog",
     {onclose: () => model.send_msg({type: dialog.returnValue || "cancel"}), onkeydown: (event) => event.stopPropagation()},
     h("header", {}, title, shape), format.element, h("div", {className: "grid"}, table), roles.element, notes, error,
-    h("footer", {}, cancel, use),
+    h("footer", {}, cancel, other, use),
   )
   const open = () => {
     dialog.returnValue = ""
@@ -42,9 +43,11 @@ export function render({model}) {
     notes.replaceChildren(...(card.notes ?? []).map((note) => h("li", {}, note)))
     error.hidden = !(error.textContent = card.error ?? "")
     use.disabled = !card.ready
+    other.disabled = !card.rows
     dialog.ariaBusy = !card.ready && !card.error
   })
   follow(model, "summary", () => (accepted.hidden = !(summary.textContent = model.summary)))
+  follow(model, "other_use", () => (other.hidden = !(other.textContent = model.other_use)))
   model.on("n_files", open)
   return h("div", {}, accepted, dialog)
 }

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import column_or_1d
 
-from interplay.engines.core.arrays import Ints
+from interplay.engines.core.arrays import Bools, Ints
 from interplay.engines.core.errors import InputError
 from interplay.engines.data.columns.labels import is_unlabeled
 
@@ -32,16 +32,21 @@ def plain(labels: NDArray[Any]) -> NDArray[Any]:
     return np.array([float(label) if isinstance(label, Decimal) else label for label in labels])
 
 
-def encode(labels: NDArray[Any], marks: list[Any]) -> tuple[NDArray[Any], Ints]:
-    """The sorted classes, and each row's position among them, or UNLABELED."""
-    labeled = ~is_unlabeled(labels, marks)
-    if not labeled.any():
-        raise InputError("No row has a label. Label at least one row of each class.")
+def code_labels(labels: NDArray[Any], labeled: Bools) -> tuple[NDArray[Any], Ints]:
+    """The sorted classes, however few, and each row's position among them, or UNLABELED."""
     given = plain(labels[labeled])
     if given.dtype.kind == "f" and not (np.isfinite(given) & (given == given.round())).all():
         raise InputError("Unknown label type: the labels are continuous numbers, not classes.")
     codes = np.full(len(labels), UNLABELED)
     classes, codes[labeled] = np.unique(given, return_inverse=True)
+    return classes, codes
+
+
+def encode(labels: NDArray[Any], marks: list[Any]) -> tuple[NDArray[Any], Ints]:
+    """`code_labels` for a fit, which needs two classes."""
+    classes, codes = code_labels(labels, ~is_unlabeled(labels, marks))
+    if not len(classes):
+        raise InputError("No row has a label. Label at least one row of each class.")
     if len(classes) == 1:
         raise InputError(f"Only one class, “{classes[0]}”, has labelled rows. Label a row of another class.")
     return classes, codes

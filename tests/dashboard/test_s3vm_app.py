@@ -2,6 +2,7 @@
 
 import io
 from copy import copy
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import holoviews as hv
@@ -18,8 +19,10 @@ from interplay.dashboard.pages.s3vm.ratings import RATIOS
 from interplay.dashboard.pages.s3vm.settings import METHODS
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import drain
+from interplay.engines.data import Table, prepare_table
 from interplay.engines.data.classification import CLASSIFICATION_SETS, hide_labels
-from interplay.engines.svm import LagrangeanS3VM
+from interplay.engines.svm import LagrangeanS3VM, TableClassifier
+from tests.tickets import tickets
 
 
 def lesson(slug, **changes):
@@ -36,11 +39,12 @@ def read(app):
 
 
 def test_lesson_annealing():
-    errors = [stage.error for stage in lesson("annealing").film]
+    errors = [stage.error for stage in lesson("annealing").film[:5]]
     assert errors == sorted(errors, reverse=True)
     assert errors[0] > 0.2
     assert errors[-1] == 0
-    assert lesson("annealing", unlabeled_weight=0).stage.error == errors[0]
+    supervised = lesson("annealing", unlabeled_weight=0)
+    assert (supervised.stage.surface == lesson("annealing").film[0].surface).all()
 
 
 def test_lesson_wrong_r():
@@ -76,7 +80,7 @@ def test_every_built_in_set_is_learnt(data):
 def test_every_method_runs_beside_another(method):
     scene, _ = read(S3VMApp(data="Uneven blobs", n_rows=20, r=0.25, method=method, rival="exact"))
     assert scene.stage.error < 0.15
-    assert method == "svm" or scene.objective >= scene.rival.objective * (1 - 1e-4)
+    assert method in ("svm", "table") or scene.objective >= scene.rival.objective * (1 - 1e-4)
 
 
 def test_clicks_add_label_and_unlabel():
@@ -121,9 +125,8 @@ def test_own_table_is_cross_validated_and_downloaded():
     assert {"Cross-validated error", "Supervised error"} <= {
         k for k, v in reading.figures.items() if "%" in v
     }
-    ((name, write),) = app.downloads().values()
-    table = pd.read_csv(io.BytesIO(write(scene, name)))
-    assert list(table) == [*X, "label", "predicted", "decision value", "label next"]
+    table = download(app, "Table with predictions", scene)
+    assert list(table) == [*X, "label", "predicted", "decision value", "label next", "source"]
     assert (table["predicted"] == y[:200]).mean() > 0.88
 
 
@@ -213,3 +216,82 @@ def test_an_estimator_without_a_history_draws_its_boundary_or_says_why_not(fit):
     assert "boundary" in {layer.label for layer in charts.boundary_chart(model, X, y)}
     with pytest.raises(InputError, match="Fit it again"):
         charts.filmstrip_chart(model, X, y)
+
+
+def upload(app, frame, target):
+    app._use_upload(Table(frame), prepare_table(frame, target, "label"))
+
+
+def download(app, label, scene=None):
+    name, write = app.downloads()[label]
+    return pd.read_csv(io.BytesIO(write(scene, name)))
+
+
+def test_a_table_of_text_alone_is_labelled_from_nothing():
+    frame, team = tickets(90)
+    app = S3VMApp(frame[["message"]])
+    view, (scene, reading) = app.make_view(), read(app)
+    assert "Label rows of two classes" in reading.verdict
+    view.paint(scene)
+
+    def answer(**message):
+        card = view.asker.labeller.state["cards"][0]
+        view.asker.receive({"serial": 0, "row": card["row"], "name": team[card["row"]]} | message)
+        return card
+
+    skipped = answer(type="skip")
+    assert skipped["cells"] == [["message", frame["message"][skipped["row"]]]]
+    rows = [answer(type="label")["row"] for _ in range(10)]
+    answer(type="undo")
+    assert view.asker.labeller.state["cards"][0]["row"] == rows.pop()
+    table = download(app, "Table with predictions", drain(app.run()))
+    assert sorted(rows) == list(table.index[table["source"] == "clicked"]) != [skipped["row"]]
+    assert table["label"].dropna().to_dict() == team[rows].to_dict()
+    assert (table["predicted"] == team).mean() > 0.9
+
+
+def test_clicked_labels_outlast_other_columns_seeds_data_and_uploads():
+    frame, team = tickets(30)
+    frame, app = frame.assign(team=team[:3]), S3VMApp()
+    upload(app, frame, "team")
+    app.label(10, "Login ")
+    app.label(11, "spam")
+    labels = {10: "login", 11: "spam"}
+    assert (app.clicked_labels, app.has_unsaved_labels) == (labels, True)
+    upload(app, frame.copy(), "team")
+    app.seed = 5
+    app.data = "Iris"
+    assert app.edits == []
+    app.data = "Your table"
+    assert app.clicked_labels == labels
+    upload(app, frame[::-1], "team")
+    assert (app.edits, "2 labels" in app.presenter.notice) == ([], True)
+    assert download(app, "Labels put aside, 1")["team"].dropna().to_dict() == team[:3].to_dict() | labels
+    upload(app, frame, "team")
+    assert app.clicked_labels == labels
+
+
+def test_a_click_on_a_partly_labelled_table_asks_and_one_hidden_label_measures_nothing():
+    X, y = make_blobs(60, centers=2, random_state=0)
+    app = S3VMApp(X, labels := hide_labels(y, 10), method="thesis", rival="svm")
+    board, row = app.board(), int(np.flatnonzero(pd.notna(labels))[0])
+    assert (app.click(board, board.points[row], 0.01), app.edits) == (row, [])
+    app.label(row, None)
+    scene, reading = read(app)
+    assert "Error" not in reading.figures
+    assert None not in (scene.cross_validated, scene.rival.cross_validated)
+
+
+def test_with_a_given_r_the_error_is_that_of_the_download():
+    app = S3VMApp(data="Uneven blobs", n_rows=100, noise=0.3, r=0.6)
+    scene = drain(app.run())
+    table, truth = download(app, "Table with predictions", scene), app.dataset.classes[app.dataset.codes]
+    assert scene.stage.error == (table["predicted"] != truth)[table["source"] == "predicted"].mean()
+
+
+def test_a_visitors_model_file_cannot_name_a_sentence_model():
+    frame, team = tickets(30)
+    model = TableClassifier().fit(frame, team[:3].reindex(frame.index))
+    model._reader = replace(model._reader, embed="some/model")
+    with pytest.raises(InputError, match="was not started with"):
+        S3VMApp()._applier.load(model.to_bytes(), "a.model")

@@ -45,5 +45,25 @@ def test_an_uploaded_breast_cancer_table_with_20_labels_is_classified(visitor, t
     visitor.wait_for()
     result = pd.read_csv(io.BytesIO(visitor.download("Table with predictions (CSV)")))
     assert (result["predicted"] == truth).mean() > 0.9
-    visitor.tab("Label next").page.get_by_role("row").nth(1).click()
-    expect(visitor.verdict).to_have_text("Classified 548 rows from 21 labels")
+    page, asked = visitor.page, visitor.page.locator(".labeller p")
+    rows = []
+    for answer in ("k", "2", "1"):  # skip, malignant, benign
+        rows.append(int((title := asked.text_content()).split(":")[0].removeprefix("Row ")) - 1)
+        page.keyboard.press(answer)
+        assert asked.text_content() != title
+    page.keyboard.press("u")
+    expect(asked).to_contain_text(f"Row {rows[2] + 1}")
+    page.keyboard.press("n")
+    page.keyboard.type("<b>unsure\n")
+    expect(visitor.verdict).to_have_text("Classified 547 rows from 22 labels")
+    visitor.wait_for()
+    labels = pd.read_csv(io.BytesIO(visitor.download("Table with my labels (CSV)")))["diagnosis"]
+    assert list(labels[rows].fillna("")) == ["", "malignant", "<b>unsure"]
+
+    (tmp_path / "saved.model").write_bytes(visitor.download("Model"))
+    table[table.columns[::-1]][:100].to_csv(tmp_path / "later.csv", index=False)
+    expect(visitor.upload(tmp_path / "saved.model").alert).to_contain_text("Opened “saved.model”")
+    visitor.upload(tmp_path / "later.csv").press("Classify it with the model")
+    expect(visitor.alert).to_contain_text("Classified 100 rows")
+    later = pd.read_csv(io.BytesIO(visitor.download("New file with predictions (CSV)")))
+    assert (later["predicted"] == truth[:100]).mean() > 0.8

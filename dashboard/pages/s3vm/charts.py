@@ -15,7 +15,8 @@ from interplay.dashboard.components.chart import LABELS, overlay
 from interplay.dashboard.components.figures import GREEN, add_right_axis
 from interplay.dashboard.components.marks import Mark, elements
 from interplay.dashboard.components.names import short_names
-from interplay.dashboard.pages.s3vm.board import Dataset, lay_out
+from interplay.dashboard.pages.s3vm.board import lay_out
+from interplay.dashboard.pages.s3vm.dataset import Dataset
 from interplay.dashboard.pages.s3vm.pictures import BOUNDARY, SUPERVISED, boundary_marks, colour_of, frames
 from interplay.dashboard.pages.s3vm.ratings import RATIOS, iter_ratings
 from interplay.dashboard.pages.s3vm.scene import Scene, fitted_scene
@@ -26,7 +27,7 @@ from interplay.engines.svm.s3vm.labelling import dual_function
 from interplay.engines.svm.s3vm.problem import S3VMIterate
 
 _NO_CURVE = (
-    "This curve needs two classes,\ntwo labels of each to test on,\nand a method other than branch and bound."
+    "This curve needs two classes,\ntwo labels of each to test on,\nand one S³VM other than branch and bound."
 )
 _NO_DUAL = "The Lagrangean methods draw here\nwhen they label the rows."
 _FRAME_SIZE = {"width": 300, "height": 260}
@@ -43,7 +44,7 @@ def _scene(fit: Fit, X: ArrayLike | None, y: ArrayLike | None, needs_history: bo
         raise InputError(f"y has the classes {dataset.classes}, but the fit has {fit.classes_}.")
     if needs_history and not hasattr(fit, "history_"):
         raise InputError("Version 0.2 fitted this estimator, and kept no steps. Fit it again to draw them.")
-    return fitted_scene(lay_out(dataset, len(dataset.codes), 0, [], []), fit)
+    return fitted_scene(lay_out(dataset, len(dataset.codes), 0), fit)
 
 
 def _in_units(scene: Scene, marks: list[Mark], **options: Any) -> hv.Overlay:
@@ -63,7 +64,7 @@ def _note(text: str, is_needed: bool) -> hv.Labels:
 def boundary_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Overlay:
     """The decision surface among the rows, with the supervised boundary dashed."""
     scene = _scene(estimator, X, y)
-    return _in_units(scene, boundary_marks(scene, scene.board.dataset.short_names))
+    return _in_units(scene, boundary_marks(scene, scene.board.short_names))
 
 
 def filmstrip_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Layout:
@@ -86,7 +87,8 @@ def _on_right_axis(plot: Any, _bars: hv.Element) -> None:
 
 def steps_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None = None) -> hv.Overlay:
     """The objective and the flipped labels of each step."""
-    _, objectives, flipped = zip(*_scene(estimator, X, y, needs_history=True).trainings, strict=True)
+    trainings = _scene(estimator, X, y, needs_history=True).trainings
+    objectives, flipped = [each.objective for each in trainings], [each.n_flipped for each in trainings]
     steps = np.arange(len(flipped)) + 1
     bars = hv.Rectangles((steps - 0.35, 0 * steps, steps + 0.35, flipped), label="flipped labels (right)")
     bars.opts(apply_ranges=False, hooks=[_on_right_axis])
@@ -95,7 +97,9 @@ def steps_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None 
         hv.Curve((steps, objectives), label="objective").opts(color=BOUNDARY),
         hv.Scatter((steps, objectives)).opts(color=BOUNDARY, size=5),
     ]
-    return overlay(layers, "SVMs trained", "Objective P", xlim=(0.5, len(steps) + 0.5), ylim=(0, None))
+    return overlay(
+        layers, "SVMs trained", "Objective P", xlim=(0.5, max(len(steps), 1) + 0.5), ylim=(0, None)
+    )
 
 
 def dual_chart(iterate: S3VMIterate | None) -> hv.Overlay:
@@ -131,7 +135,9 @@ def ratio_chart(estimator: Fit, X: ArrayLike | None = None, y: ArrayLike | None 
         _note(_NO_CURVE if scene.stop_reason else "This curve follows the fit.", not curve),
     ]
     axes = {"xlim": (0, 1), "ylim": (0, top), "yformatter": NumeralTickFormatter(format="0.[0]%")}
-    return overlay(layers, f"Share r of “{scene.board.dataset.short_names[1]}”", "Error", **axes)
+    return overlay(
+        layers, f"Share r of “{scene.board.short_names[1]}”" if curve else "Share r", "Error", **axes
+    )
 
 
 def draw(result: BaseS3VM) -> hv.Overlay | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from interplay.dashboard.components.figures import GREY, SERIES
 from interplay.dashboard.components.marks import Mark
-from interplay.dashboard.pages.s3vm.board import GRID, HALF_SIZE
+from interplay.dashboard.pages.s3vm.dataset import GRID, HALF_SIZE
 from interplay.dashboard.pages.s3vm.scene import Scene
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.targets import UNLABELED
@@ -57,7 +57,7 @@ def _large(points: Floats, codes: Ints, size: float, names: Sequence[str]) -> li
 
 
 def boundary_marks(scene: Scene, names: Sequence[str]) -> list[Mark]:
-    board, leads = scene.board, _leads(scene.stage.surface)
+    board, leads = scene.board, [] if scene.stage.surface is None else _leads(scene.stage.surface)
     codes = board.codes[board.drawn]
     labeled = codes != UNLABELED
     large = labeled & (labeled.sum() <= _MOST_LARGE)
@@ -66,6 +66,8 @@ def boundary_marks(scene: Scene, names: Sequence[str]) -> list[Mark]:
     for code, lead in enumerate(leads):
         marks += [Mark("area", GRID.area(lead - level), colour_of(code), alpha=0.09) for level in (0, 1)]
         marks.append(Mark("line", GRID.lines(lead, 1), colour_of(code), 1, "margin"))
+    if not leads:
+        return marks
     marks += [
         Mark("dashed", _boundary(_leads(s.surface)), SUPERVISED, 2, "supervised") for s in scene.film[:1]
     ]
@@ -79,11 +81,13 @@ def boundary_marks(scene: Scene, names: Sequence[str]) -> list[Mark]:
 
 def frames(scene: Scene) -> dict[str, list[Mark]]:
     """The marks of a few of the stages, by caption."""
-    board, names, film = scene.board, scene.board.dataset.short_names, {}
+    board, names, film = scene.board, scene.board.short_names, {}
     codes, few = board.codes[board.drawn], slice(None, None, 1 + len(board.drawn) // _FRAME_POINTS)
     labeled = np.flatnonzero(codes != UNLABELED)[:_FRAME_LABELS]
     large = _large(board.points[labeled], codes[labeled], 6, names)[len(names) :]
-    for position in np.unique(np.linspace(0, len(scene.film) - 1, N_FRAMES).round().astype(int)):
+    for position in np.unique(np.linspace(0, len(scene.film) - 1, N_FRAMES).round().astype(int))[
+        : len(scene.film)
+    ]:
         stage = scene.film[position]
         leads = [np.where(_IN_FRAME, lead, np.nan) for lead in _leads(stage.surface)]
         film[f"{stage.title}\n{percent(stage.error)}".removesuffix("\n–")] = [

@@ -11,7 +11,7 @@ from interplay.dashboard.pages.s3vm.board import Board
 from interplay.dashboard.pages.s3vm.scene import Ratings, Scene
 from interplay.engines.core.arrays import Ints
 from interplay.engines.core.runs import StopReason
-from interplay.engines.svm import BranchAndBoundS3VM
+from interplay.engines.svm import BranchAndBoundS3VM, TableClassifier
 from interplay.engines.svm.s3vm.base import BaseS3VM
 from interplay.engines.svm.s3vm.diagnostics import estimate_error
 from interplay.engines.svm.s3vm.sampling import sample_rows
@@ -32,7 +32,7 @@ def _key(board: Board, estimator: BaseS3VM) -> str:
     return joblib.hash([type(estimator), estimator.get_params() | {"r": None}, _sample(board)])
 
 
-def _error(scene: Scene, **settings: float) -> float | None:
+def _error(scene: Scene, **settings: object) -> float | None:
     if isinstance(scene.estimator, BranchAndBoundS3VM):  # each fit could take hours
         return None
     return estimate_error(clone(scene.estimator).set_params(**settings), *_sample(scene.board))
@@ -43,7 +43,10 @@ def known_ratings(board: Board, estimator: BaseS3VM) -> Ratings:
 
 
 def cross_validated(scene: Scene) -> Scene:
-    return scene if scene.stage.error is not None else replace(scene, cross_validated=_error(scene))
+    """With an error for its rival too, where no labels are hidden. A `TableClassifier` has its own."""
+    scene = replace(scene, rival=scene.rival and cross_validated(scene.rival))
+    is_known = scene.stage.error is not None or isinstance(scene.estimator, TableClassifier)
+    return scene if is_known else replace(scene, cross_validated=_error(scene))
 
 
 def iter_ratings(scene: Scene) -> Iterator[Scene]:
@@ -51,8 +54,8 @@ def iter_ratings(scene: Scene) -> Iterator[Scene]:
     if len(_known) > _MAX_KNOWN:
         _known.clear()
     key = _key(scene.board, scene.estimator)
-    ratings = _known[key] = _known.get(key) or Ratings(_error(scene, unlabeled_weight=0))
-    if ratings.supervised is not None and len(scene.board.dataset.classes) == 2:
+    ratings = _known[key] = _known.get(key) or Ratings(_error(scene, unlabeled_weight=0, r="auto"))
+    if ratings.supervised is not None and len(scene.board.classes) == 2:
         for ratio in RATIOS[len(ratings.by_ratio) :]:
             yield replace(scene, ratings=ratings, step="rate", progress=0.9 + ratio / 10)
             errors = (*ratings.by_ratio, _error(scene, r=ratio) or 0.0)

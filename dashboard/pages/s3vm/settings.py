@@ -1,6 +1,6 @@
 """The settings of the S³VM page, and what clicks do to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -8,22 +8,28 @@ import numpy as np
 import param
 
 from interplay.dashboard.components.handiwork import HandiworkApp
+from interplay.dashboard.components.names import short_names
 from interplay.dashboard.components.pointer import Position
-from interplay.dashboard.pages.s3vm.board import MAX_ADDED, Board, Dataset
+from interplay.dashboard.pages.s3vm.board import MAX_ADDED, Board, lay_out
+from interplay.dashboard.pages.s3vm.dataset import MAX_CLASSES, Dataset, UsersTable
+from interplay.engines.data.cells import fold, tidy
 from interplay.engines.data.classification import CLASSIFICATION_SETS, GENERATORS, load_classification
-from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LagrangeanS3VM, S3VMLight
-from interplay.engines.svm.s3vm.base import BaseS3VM
+from interplay.engines.data.columns.labels import is_unlabeled
+from interplay.engines.svm import QNS3VM, BranchAndBoundS3VM, LagrangeanS3VM, S3VMLight, TableClassifier
+from interplay.engines.svm.targets import UNLABELED
 
-OWN = "Your table"
-METHODS: dict[str, tuple[str, Callable[..., BaseS3VM]]] = {
+OWN, ASKING, POOL = "Your table", "Label next", "table"
+METHODS: dict[str, tuple[str, Callable[..., Any]]] = {
     "lagrangean": ("Lagrangean S³VM", partial(LagrangeanS3VM, labelling="cutting_plane")),
     "thesis": ("Algorithm 2", partial(LagrangeanS3VM.thesis, gamma="auto")),
     "light": ("S³VM-light", S3VMLight),
     "qn": ("QN-S³VM", QNS3VM),
     "exact": ("Branch and bound", BranchAndBoundS3VM),
     "svm": ("Supervised SVM", lambda **settings: LagrangeanS3VM(**settings).set_params(unlabeled_weight=0)),
+    POOL: ("Weighed learners", TableClassifier),
 }
 _METHOD_CHOICES = {label: key for key, (label, _) in METHODS.items()}
+SVM_SETTINGS = ("unlabeled_weight", "C", "width")
 _RATIO = ("r", "auto_r")
 _LABELS_PER_CLASS = 10
 
@@ -73,6 +79,7 @@ class S3VMSettings(HandiworkApp):
     )
     added = param.List(doc="The points added by clicking.")
     edits = param.List(doc="The labels changed by clicking: pairs of a row and a class's position, or −1.")
+    new_classes = param.List(doc="The classes that the user named. Their positions follow the table's own.")
 
     common = (
         "data", "n_labels", "unlabeled_weight", *_RATIO, "C", "width", "noise", "method", "rival", "undo",
@@ -80,11 +87,14 @@ class S3VMSettings(HandiworkApp):
     )  # fmt: skip
     folded = ("kernel", "n_rows", "seed")
     logarithmic = ("n_labels", "C", "width", "n_rows")
-    handiwork, backdrop = ("added", "edits"), ("data", "n_rows", "seed")
+    handiwork, backdrop = ("added", "edits", "new_classes"), ("data", "n_rows", "seed")
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"auto_r": "r" not in params} | params)
         self._own: Dataset | None = None
+        self.labels_by_table: dict[Dataset, dict[int, str | None]] = {}
+        """What was clicked in each of the user's tables. It outlasts other data and other uploads."""
+        self.downloaded: dict[Dataset, dict[int, str | None]] = {}
+        super().__init__(**{"auto_r": "r" not in params} | params)
         self.param.watch(self._follow_ratio, list(_RATIO))
         self._name_class()
 
@@ -95,44 +105,127 @@ class S3VMSettings(HandiworkApp):
         shape = (self.n_rows, self.noise, self.seed) if self.data in GENERATORS else (0, 0.0, 0)
         return _built_in(self.data, *shape)
 
+    @property
+    def class_names(self) -> list[str]:
+        return list(map(str, self.dataset.choices(self.new_classes)))
+
+    @property
+    def clicked_labels(self) -> dict[int, str | None]:
+        names = dict(enumerate(self.class_names))
+        return {row: names.get(code) for row, code in self.edits}
+
+    @property
+    def has_unsaved_labels(self) -> bool:
+        return any(
+            each and each != self.downloaded.get(table) for table, each in self.labels_by_table.items()
+        )
+
+    def board(self) -> Board:
+        return lay_out(self.dataset, self.n_labels, self.seed, self.added, self.edits, self.new_classes)
+
+    def query(self) -> str:
+        """A link holds no table, so it holds no clicks on one."""
+        left_out = self.handiwork if self.data == OWN else ()
+        return "&".join(part for part in super().query().split("&") if part.split("=")[0] not in left_out)
+
     def relevance(self) -> dict[str, bool]:
+        has_svm = self.method != POOL or self.rival not in ("none", POOL)
         return {
             **super().relevance(),
             "n_labels": self.dataset.is_fully_labeled,
             "undo": bool(self.added or self.edits),
-            "width": self.kernel != "linear",
-            **dict.fromkeys(_RATIO, len(self.dataset.classes) == 2),
+            **dict.fromkeys(SVM_SETTINGS, has_svm),
+            "width": has_svm and self.kernel != "linear",
+            **dict.fromkeys(_RATIO, len(self.class_names) == 2),
             **dict.fromkeys(("noise", "n_rows"), self.data in GENERATORS),
         }
 
-    def click(self, board: Board, point: Position, reach: float) -> None:
-        """Change the label of the row at that point of the picture, or add a row where there is none."""
+    def click(self, board: Board, point: Position, reach: float) -> int | None:
+        """Relabel the row at that point of the picture, or add one. Return a row to ask about."""
         distances = np.linalg.norm(board.points - point, axis=1)
         if distances.min() < reach:
-            self.relabel(board, int(board.drawn[distances.argmin()]))
+            row = int(board.drawn[distances.argmin()])
+            if not board.dataset.is_fully_labeled:
+                return row
+            self.relabel(board, row)
         elif board.dataset.plane.is_exact and len(self.added) < MAX_ADDED:
             self.added = [*self.added, np.round(point, 3).tolist()]
+        return None
 
     def relabel(self, board: Board, row: int) -> None:
-        code, others = board.next_code(row), [edit for edit in self.edits if edit[0] != row]
-        if board.codes[row] >= 0 and np.count_nonzero(board.codes == board.codes[row]) == 1:
+        """Show or hide a known class. An added point takes each class in turn."""
+        dataset, code = board.dataset, board.codes[row]
+        if code != UNLABELED and np.count_nonzero(board.codes == code) == 1:
             self.refuse(f"Class “{board.y[row]}” needs a label. First label another of its points.")
+        elif row < len(dataset.codes):
+            self.label(row, str(dataset.classes[dataset.codes[row]]) if code == UNLABELED else None)
         else:
-            self.refuse("")
-            self.edits = [*others, [row, code]]
+            self.label(row, [*map(str, board.classes), None][code + 1])
+
+    def label(self, row: int, name: str | None) -> None:
+        """Give a row a class, which may be new, or take its label away."""
+        names = self.class_names
+        if name is not None and name not in names:
+            name = next((known for known in names if fold(known) == fold(name)), tidy(name))
+            if is_unlabeled(np.array([name], object), ())[0]:
+                return self.refuse(f"“{name}” marks a row without a label. Give the class another name.")
+            if name not in names and len(names) >= MAX_CLASSES:
+                return self.refuse(f"The page takes up to {MAX_CLASSES} classes.")
+        self.refuse("")
+        others = {other: label for other, label in self.clicked_labels.items() if other != row}
+        self.param.update(self.as_edits(self.dataset, others | {row: name}, self.new_classes))
+        return None
+
+    @staticmethod
+    def as_edits(
+        dataset: Dataset, labels: dict[int, str | None], named: Sequence[str] = ()
+    ) -> dict[str, Any]:
+        names = [*dict.fromkeys([*map(str, dataset.classes), *named, *filter(None, labels.values())])]
+        edits = [[row, UNLABELED if name is None else names.index(name)] for row, name in labels.items()]
+        return {"edits": edits, "new_classes": names[len(dataset.classes) :]}
 
     def use(self, dataset: Dataset, **chosen: Any) -> None:
+        """Take the user's table, with the labels that were clicked on the same rows before."""
+        same = [
+            each
+            for each in self.labels_by_table
+            if isinstance(dataset, UsersTable) and dataset.has_rows_of(each)
+        ]
+        labels = self.labels_by_table.pop(same[0]) if same else {}
+        if n_aside := len(self.labels_by_table.get(self.dataset, ())):
+            self.presenter.notice = (
+                f"Your {n_aside:,} labels of the last table are put aside. Download has them, "
+                "and they come back if you upload that table again."
+            )
         self._own = dataset
+        self.labels_by_table[dataset] = labels = {r: n for r, n in labels.items() if r < len(dataset.codes)}
         self.param.data.objects = [*CLASSIFICATION_SETS, OWN]
-        fresh = {"n_labels": _LABELS_PER_CLASS * len(dataset.classes), "added": [], "edits": []}
-        self.param.update(fresh | {"auto_r": "r" not in chosen} | chosen | {"data": OWN})
+        fresh = {"n_labels": _LABELS_PER_CLASS * max(len(dataset.classes), 1), "added": []}
+        fresh |= self.as_edits(dataset, labels) | {"auto_r": "r" not in chosen}
+        self.param.update(fresh | chosen | {"data": OWN})
         self._lost = None  # clicks on other rows mean nothing here
         self._name_class()
         self.restart()
 
-    @param.depends("data", watch=True)
+    def _on_work(self, *events: param.parameterized.Event) -> None:
+        """The user's own table keeps its labels under another seed, and has them back after other data."""
+        changed, labels = {event.name for event in events}, self.labels_by_table.get(self.dataset)
+        if labels is None:
+            super()._on_work(*events)
+            if any(event.name == "data" and event.old == OWN for event in events) and self.has_unsaved_labels:
+                self.presenter.notice = (
+                    f"Your labels are kept. To go back to them, choose “{OWN}” as the data."
+                )
+        elif changed.intersection(self.handiwork):
+            self.labels_by_table[self.dataset] = self.clicked_labels
+            super()._on_work(*events)
+        elif "data" in changed:
+            self.param.update(self.as_edits(self.dataset, labels), added=[])
+
+    @param.depends("data", "new_classes", watch=True)
     def _name_class(self) -> None:
-        self.param.r.doc = f"Of “{self.dataset.short_names[1]}” among the unlabelled rows."
+        names = short_names(list(map(str, np.unique(self.dataset.choices(self.new_classes)))), 24)
+        self.param.r.doc = f"Of “{[*names.values(), '', ''][1]}” among the unlabelled rows."
 
     def _follow_ratio(self, *events: param.parameterized.Event) -> None:
         """Keep r and its estimate in step, unless both were set in the same breath, as by a link."""

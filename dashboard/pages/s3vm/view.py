@@ -7,19 +7,23 @@ from interplay.dashboard.components.chart import Chart
 from interplay.dashboard.components.figures import add_texts
 from interplay.dashboard.components.marks import Canvas, keys
 from interplay.dashboard.components.pointer import Position, follow_pointer
-from interplay.dashboard.components.text_table import TextTable
 from interplay.dashboard.live.view import Reading, View
 from interplay.dashboard.pages.s3vm import pictures
-from interplay.dashboard.pages.s3vm.board import HALF_SIZE
+from interplay.dashboard.pages.s3vm.asking import Asker
 from interplay.dashboard.pages.s3vm.charts import dual_chart, ratio_chart, steps_chart
+from interplay.dashboard.pages.s3vm.dataset import HALF_SIZE
 from interplay.dashboard.pages.s3vm.pictures import percent
 from interplay.dashboard.pages.s3vm.scene import Scene
-from interplay.dashboard.pages.s3vm.settings import S3VMSettings
+from interplay.dashboard.pages.s3vm.settings import ASKING, S3VMSettings
+from interplay.engines.svm import TableClassifier
 from interplay.engines.svm.s3vm.history import weight_text
 from interplay.engines.svm.targets import UNLABELED
 
 _FRAME_WIDTH = 2.04 * pictures.FRAME[0]
 _STEPS = {
+    "read": "The rows are ready",
+    "test": "Testing each learner on held-out labels",
+    "done": "Training the supervised learners",
     "supervised": "The supervised SVM sees the labelled rows only",
     "label": "Labelling the unlabelled rows",
     "train": "Training on those labels",
@@ -37,6 +41,8 @@ def _errors(scene: Scene) -> tuple[float | None, float | None]:
 
 
 def _verdict(scene: Scene) -> str:
+    if len(scene.board.classes) < 2:
+        return "Label rows of two classes, and the fit will follow"
     if scene.predictions is None:
         is_annealing = scene.step in ("label", "train") and scene.weight
         return _STEPS[scene.step] + (f" at {weight_text(scene.weight)}" if is_annealing else "")
@@ -54,9 +60,11 @@ def _figures(scene: Scene) -> dict[str, str]:
     board, (ours, supervised) = scene.board, _errors(scene)
     kind = "Error" if scene.stage.error is not None else "Cross-validated error"
     figures = {kind: percent(ours), "Supervised error": percent(supervised)}
-    if len(names := board.dataset.short_names) == 2:
+    if len(names := board.short_names) == 2:
         figures[f"Share of {names[1]}"] = "–" if scene.share is None else f"{scene.share:.2f}"
     labels = f"{np.count_nonzero(board.codes != UNLABELED):,} of {len(board.codes):,}"
+    if scene.objective is None or isinstance(scene.estimator, TableClassifier):
+        return figures | {"Labels": labels}
     return figures | {"Labels": labels, "Objective P": f"{scene.objective:,.2f}"}
 
 
@@ -64,6 +72,13 @@ def _caption_and_prompt(scene: Scene) -> tuple[str, str]:
     board, prompt = scene.board, "Click a point to label or unlabel it"
     plane, (n_rows, n_columns) = board.dataset.plane, board.X.shape
     sample = f"{len(board.drawn):,} of {n_rows:,} rows drawn. " if len(board.drawn) < n_rows else ""
+    if (
+        scene.predictions is not None
+        and scene.stage.error is None
+        and isinstance(scene.estimator, TableClassifier)
+    ):
+        bias = " Close calls that you labelled make the error look high." * bool(len(board.clicked))
+        sample = f"{scene.estimator.verdict_}{bias} {sample}"
     if plane.is_exact:
         return f"{sample}Large marks have a label.", f"{prompt}, or a gap to add one."
     if n_columns == 1:
@@ -79,11 +94,11 @@ class S3VMView(View):
         self._film.frame((0, -0.5), (_FRAME_WIDTH * pictures.N_FRAMES / 2, 1.7))
         self._captions = add_texts(self._film.figure, anchor="top", text_align="center", text_line_height=1.1)
         self._steps, self._dual, self._ratios = Chart(steps_chart), Chart(dual_chart), Chart(ratio_chart)
-        self._asked = TextTable(self._on_row, columns=["Row", "Predicted", "Decision value"])
+        self.asker = Asker(settings)
         self.picture = Row(children=[self._main.figure, self._rival.figure], spacing=4)
         self.strip = self._film.figure
         self.panels = [
-            {"Error against r": self._ratios, "Label next": self._asked},
+            {"Error against r": self._ratios, ASKING: self.asker.labeller},
             {"Steps": self._steps, "Dual": self._dual},
         ]
         self._scene: Scene | None = None
@@ -102,22 +117,23 @@ class S3VMView(View):
             return any(getattr(scene, name) is not getattr(before, name, ()) for name in names)
 
         if changed("stage", "predictions"):
-            marks = pictures.boundary_marks(scene, [str(name) for name in scene.board.dataset.classes])
+            marks = pictures.boundary_marks(scene, [str(name) for name in scene.board.classes])
             self._main.show(marks)
             self._legend = keys(marks)
-            self._show_asked(scene)
-        if changed("trainings"):
+        if changed("board", "predictions") or scene is before:
+            self.asker.show(scene)
+        if changed("trainings", "predictions"):
             self._show_film(scene)
             self._steps.show(scene)
         if changed("rival") and scene.rival:
-            self._rival.show(pictures.boundary_marks(scene.rival, scene.board.dataset.short_names))
+            self._rival.show(pictures.boundary_marks(scene.rival, scene.board.short_names))
         if changed("ratings", "predictions", "stop_reason"):
             self._ratios.show(scene)
         self._dual.show(scene.labelling)
         # On a change of `visible` Bokeh repaints at once, in the middle of reading the new data, and fails.
         self._rival.figure.styles = {"display": None if scene.rival else "none"}
         for canvas, shown in ((self._main, scene), (self._rival, scene.rival or scene)):
-            title = f"{shown.method}: {percent(shown.stage.error)}".removesuffix(": –")
+            title = f"{shown.method}: {percent(_errors(shown)[0])}".removesuffix(": –")
             canvas.figure.title.text = title if scene.rival else ""
         return Reading(_verdict(scene), _figures(scene), self._legend, *_caption_and_prompt(scene))
 
@@ -129,19 +145,7 @@ class S3VMView(View):
         self._film.show([mark.moved((shift, 0)) for marks, shift in placed for mark in marks])
         self._captions.data = {"x": shifts, "y": [-1.2] * len(frames), "text": list(frames)}
 
-    def _show_asked(self, scene: Scene) -> None:
-        rows, positions, table = [], scene.board.dataset.positions, scene.predictions
-        for row in scene.rows_to_label:
-            assert table is not None
-            number = str(positions[row] + 1) if row < len(positions) else "added"
-            rows.append([number, str(table["predicted"][row]), f"{table['decision value'][row]:+.2f}"])
-        note = "Near the boundary, and unlike each other." if rows else "Rows appear when the fit ends."
-        self._asked.param.update(rows=rows, note=note, prompt="Click a row to label it." if rows else "")
-
     def _on_tap(self, point: Position, reach: float) -> None:
-        if self._scene:
-            self._settings.click(self._scene.board, point, reach)
-
-    def _on_row(self, position: int) -> None:
-        if self._scene:
-            self._settings.relabel(self._scene.board, self._scene.rows_to_label[position])
+        if self._scene and (row := self._settings.click(self._scene.board, point, reach)) is not None:
+            self.asker.ask(row)
+            self._settings.show_tabs([ASKING])

@@ -47,6 +47,8 @@ class PreparedTable:
     order: Any = None
     """With `groups`, what a ranker's `fit` takes under these names."""
     lags: int = 0
+    has_target: bool = True
+    """False for a table that has no column of labels yet."""
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> Any:
@@ -72,10 +74,15 @@ def guess_target(frame: pd.DataFrame, task: Task) -> Hashable:
         if task == "rank":
             is_numeric = pd.api.types.is_numeric_dtype(column)
             return is_numeric or few, named, is_numeric, position
+        few = few or (task == "label" and not column.count())
         return named, few and column.isna().mean() > 0.5, few, position
 
     positions = range(frame.shape[1])
-    return frame.columns[max({*positions[:50], *positions[-50:]}, key=merit)]
+    best = max({*positions[:50], *positions[-50:]}, key=merit)
+    # A table may have no labels at all: a full column of categories is a feature, unless it is at an end.
+    named, has_gaps, few, _ = merit(best)
+    is_unlikely = task == "label" and not (named or has_gaps or (few and best in (0, positions[-1])))
+    return None if is_unlikely else frame.columns[best]
 
 
 def usual_lags(n_rows: int) -> int:
@@ -155,6 +162,7 @@ def prepare_table(
         groups=None if groups is None else groups[rows],
         order=None if times is None else times[rows],
         lags=lags,
+        has_target=name is not None,
     )
 
 

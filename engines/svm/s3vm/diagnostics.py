@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.cluster import kmeans_plusplus
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KDTree
 
@@ -26,15 +27,23 @@ def estimate_error(estimator: BaseS3VM, X: Rows, codes: Ints, truth: Ints) -> fl
     """The error on hidden labels, else by cross-validation; None if the labels are too few for that too."""
     model = clone(estimator).set_params(unlabeled=UNLABELED)
     if hidden_error(truth, codes, truth) is not None:
-        return hidden_error(model.fit(X, codes).predict(X), codes, truth)
+        return hidden_error(model.fit(X, codes).transduction_, codes, truth)
     n_splits = min(5, np.bincount(codes[codes != UNLABELED]).min())
     if n_splits < 2:
         return None
     # The rows of a fold lose their labels but stay, as the rows to be classified do.
     folds = LabeledKFold(n_splits, unlabeled=UNLABELED).split(X, codes)
     tests = [np.isin(np.arange(len(codes)), test) for _, test in folds]
-    wrong = [model.fit(X, np.where(test, UNLABELED, codes)).predict(X[test]) != codes[test] for test in tests]
+    wrong = [
+        model.fit(X, np.where(test, UNLABELED, codes)).transduction_[test] != codes[test] for test in tests
+    ]
     return float(np.concatenate(wrong).mean())
+
+
+def typical_rows(X: Rows, n_rows: int) -> Ints:
+    """Rows that lie far from each other and near many of the rest."""
+    rows = fit_kernel(X).prepare(X)
+    return kmeans_plusplus(rows, min(n_rows, X.shape[0]), random_state=0, n_local_trials=20)[1]
 
 
 class Plane:

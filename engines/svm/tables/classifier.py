@@ -157,6 +157,11 @@ class TableClassifier(StreamingClassifier[Snapshot]):
         return self._reader.encoder.notes_
 
     @property
+    def sentence_model_(self) -> str | None:
+        """`embed`, if the table has free text."""
+        return self._reader.embed
+
+    @property
     def weights_(self) -> dict[str, float]:
         views = list(self._pool.learners)
         names = [name + f" on the {view}" * (views != [COLUMNS]) for view in views for name in NAMES]
