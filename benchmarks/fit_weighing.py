@@ -24,13 +24,13 @@ from interplay.engines.svm.tables.learners import Machine
 
 EMBED = "Xenova/all-MiniLM-L6-v2"
 START = Prior((0.35, 0.3, 0.15, 0.2), (0.4, 0.15, 0.15, 0.4), 1.0, 0.7)
-FIRST_SEED, N_ROWS = 1000, 1000
+FIRST_SEED, N_ROWS = 1000, 700
 
 
 def tasks() -> Iterator[tuple[pd.DataFrame, Any, list[int], str | None]]:
     """Columns, classes, the number of labels for each draw, and a sentence model."""
     for name in FOR_FITTING:
-        yield *load(name), [10, 10, 30, 30, 30, 30, 30, 30, 100], None
+        yield *load(name), [10, 30, 30, 30, 30, 100], None
     for X, y in (
         make_moons(400, noise=0.08, random_state=1),
         make_circles(400, noise=0.06, factor=0.5, random_state=1),
@@ -43,8 +43,8 @@ def tasks() -> Iterator[tuple[pd.DataFrame, Any, list[int], str | None]]:
         clinc[clinc.domain.isin(clinc.domain.unique()[:4])],
     )
     for embed in (None, EMBED):
-        yield bank[["text"]], bank.label, [22, 22, 50, 100], embed
-        yield clinc[["text"]], clinc.domain, [12, 30, 30, 100], embed
+        yield bank[["text"]], bank.label, [22, 50], embed
+        yield clinc[["text"]], clinc.domain, [12, 30, 100], embed
 
 
 def trial(features: Features, classes: Any, n_labels: int, seed: int) -> dict[str, Any]:
@@ -105,7 +105,7 @@ def main() -> None:
             (logs - start) ** 2
         )
 
-    best = minimize(objective, start, method="BFGS", options={"maxiter": 8, "eps": 1e-4}).x
+    best = minimize(objective, start, method="BFGS", options={"maxiter": 6, "eps": 1e-4}).x
     for prior in (START, prior_of(np.log(np.exp(best).round(2)))):
         print(prior, np.mean([losses(prior, case) for case in cases], axis=0))
 

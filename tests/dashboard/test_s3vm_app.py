@@ -265,7 +265,7 @@ def test_clicked_labels_outlast_other_columns_seeds_data_and_uploads():
     app.data = "Your table"
     assert app.clicked_labels == labels
     upload(app, frame[::-1], "team")
-    assert (app.edits, "2 labels" in app.presenter.notice) == ([], True)
+    assert (app.edits, "2 labels" in app.presenter.refusal) == ([], True)
     assert download(app, "Labels put aside, 1")["team"].dropna().to_dict() == team[:3].to_dict() | labels
     upload(app, frame, "team")
     assert app.clicked_labels == labels

@@ -20,7 +20,7 @@ from interplay.dashboard.pages.s3vm.board import Board, lay_out
 from interplay.dashboard.pages.s3vm.dataset import Dataset, UsersTable
 from interplay.dashboard.pages.s3vm.ratings import cross_validated, iter_ratings, known_ratings
 from interplay.dashboard.pages.s3vm.scene import Scene, bare_scene, iter_scenes, side_by_side
-from interplay.dashboard.pages.s3vm.settings import ASKING, METHODS, POOL, SVM_SETTINGS, S3VMSettings
+from interplay.dashboard.pages.s3vm.settings import ASKING, METHODS, OWN, POOL, SVM_SETTINGS, S3VMSettings
 from interplay.dashboard.pages.s3vm.view import S3VMView
 from interplay.engines.core.errors import InputError
 from interplay.engines.core.runs import StopReason
@@ -68,7 +68,7 @@ class S3VMApp(S3VMSettings):
         self._use_upload(Table(frame), prepare_table(frame, target, "label"), **chosen)
 
     def _use_upload(self, table: Table, prepared: PreparedTable, **chosen: Any) -> None:
-        dataset, method = UsersTable(table, prepared, self._embed), self.method if self._own else POOL
+        dataset, method = UsersTable(table, prepared, self._embed), self.method if self.data == OWN else POOL
         self._pool = self._applier.opened = None
         self.use(dataset, **{"method": method} | chosen)
         self.show_tabs([ASKING])

@@ -1,5 +1,7 @@
 """The labelling loop: which row is asked about, and what an answer does."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,7 @@ class Asker:
             self._current: int | None = None
             self._skipped: set[int] = set()
             self._fitted: Scene | None = None
-            self._undoable: list[tuple[int, dict[str, Any] | None]] = []
+            self._undoable: list[tuple[int, Callable[[], None]]] = []
             self._has_begun = False
         self._scene = scene
         if scene.predictions is not None:
@@ -49,16 +51,17 @@ class Asker:
             self._current = message.get("next")
             match message:
                 case {"type": "label", "row": int(row), "name": str() | None as name}:
-                    before = {"edits": settings.edits, "new_classes": settings.new_classes}
+                    undo: Callable[[], None] = partial(
+                        settings.restore, row, settings.clicked_labels, settings.new_classes
+                    )
+                    self._undoable.append((row, undo))
                     settings.label(row, name)
-                    self._undoable.append((row, before))
                 case {"type": "skip", "row": int(row)}:
                     self._skipped.add(row)
-                    self._undoable.append((row, None))
+                    self._undoable.append((row, partial(self._skipped.discard, row)))
                 case {"type": "undo"} if self._undoable:
-                    self._current, earlier = self._undoable.pop()
-                    self._skipped.discard(self._current)
-                    settings.param.update(earlier or {})
+                    self._current, undo = self._undoable.pop()
+                    undo()
             self._send()
 
     def _send(self) -> None:

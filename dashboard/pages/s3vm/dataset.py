@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,8 @@ class Dataset:
 
     def contents(self, row: int) -> list[tuple[Any, Any]]:
         """A row's cells by column, to judge it by."""
-        return list(self.frame.iloc[row, :_MAX_SHOWN_COLUMNS].items())
+        cells = sparse.csr_array(self.X[[row]]).toarray()[0, :_MAX_SHOWN_COLUMNS]
+        return list(zip(count(1) if self.columns is None else self.columns, cells, strict=False))
 
     def to_bytes(self, name: str, labels: NDArray[Any], clicked: Ints, added: pd.DataFrame) -> bytes:
         n_rows = len(self.codes)

@@ -176,6 +176,13 @@ class S3VMSettings(HandiworkApp):
         self.param.update(self.as_edits(self.dataset, others | {row: name}, self.new_classes))
         return None
 
+    def restore(self, row: int, labels: dict[int, str | None], named: Sequence[str]) -> None:
+        """Give a row what it had among those earlier labels, and drop a class that was named for it."""
+        now = {other: label for other, label in self.clicked_labels.items() if other != row}
+        self.param.update(
+            self.as_edits(self.dataset, now | ({row: labels[row]} if row in labels else {}), named)
+        )
+
     @staticmethod
     def as_edits(
         dataset: Dataset, labels: dict[int, str | None], named: Sequence[str] = ()
@@ -193,11 +200,12 @@ class S3VMSettings(HandiworkApp):
         ]
         labels = self.labels_by_table.pop(same[0]) if same else {}
         if n_aside := len(self.labels_by_table.get(self.dataset, ())):
-            self.presenter.notice = (
+            self.refuse(
                 f"Your {n_aside:,} labels of the last table are put aside. Download has them, "
                 "and they come back if you upload that table again."
             )
         self._own = dataset
+        self.labels_by_table = {table: each for table, each in self.labels_by_table.items() if each}
         self.labels_by_table[dataset] = labels = {r: n for r, n in labels.items() if r < len(dataset.codes)}
         self.param.data.objects = [*CLASSIFICATION_SETS, OWN]
         fresh = {"n_labels": _LABELS_PER_CLASS * max(len(dataset.classes), 1), "added": []}
