@@ -24,8 +24,9 @@ def taken(view: View, rows: Ints) -> View:
 def supervised_learners(view: View, codes: Ints, s3vm: BaseS3VM, n_trees: int) -> list[Learner]:
     """All of `NAMES` but the S³VM."""
     rows = np.flatnonzero(codes != UNLABELED)
-    (plain, scaled), known = taken(view, rows), codes[rows]
-    svm = clone(s3vm).set_params(r="auto").fit(plain, known)
+    scaled, known = view.scaled[rows], codes[rows]
+    sample = sample_rows(codes, 2 * len(rows))  # as many rows again steady the kernel's width
+    svm = clone(s3vm).set_params(r="auto", unlabeled_weight=0).fit(view.plain[sample], codes[sample])
     return [
         Logistic.fit(scaled, known),
         Forest.fit(scaled, known, n_trees, s3vm.random_state),
