@@ -323,3 +323,15 @@ def test_the_limit_on_rows_holds_in_every_format(monkeypatch, spelling):
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     with pytest.raises(InputError, match="6 rows; the limit is 5"):
         read_table(SPELLINGS[spelling])
+
+
+@pytest.mark.parametrize("name", ["message", "what they wrote"])
+def test_a_lone_column_of_sentences_is_not_split_at_spaces(name):
+    texts = [
+        "My parcel is late",
+        "Hello, I was charged twice",
+        "Cannot log in",
+        "Where is the order that I made",
+    ]
+    frame = pd.DataFrame({name: [*texts, "Refund 2 items now please", "Thanks a lot for all the help"]})
+    assert read_table(frame.to_csv(index=False).encode(), header=True)[name].tolist() == frame[name].tolist()

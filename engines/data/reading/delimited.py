@@ -94,10 +94,20 @@ def _guess_dialect(data: bytes, usual_quote: str) -> _Dialect:
     if found is None:
         raise InputError("Cannot tell what separates the columns. Save the table as CSV or Excel.")
     separator = found.delimiter or ","
+    if separator == " " and _is_one_column_of_text(sample):
+        return _Dialect(",", usual_quote, None, is_padded=False)
     # CleverCSV also proposes marks such as ~ and /, which would vanish from the cells.
     quote = found.quotechar if found.quotechar in ("'", '"') else usual_quote
     escape = "\\" if found.escapechar == "\\" else None
     return _Dialect(separator, quote, escape, is_padded=separator == " " or f"{separator} {quote}" in sample)
+
+
+def _is_one_column_of_text(sample: str) -> bool:
+    """Words under a header of one word, or lines of words in uneven numbers, are sentences and not cells."""
+    lines = [line.split() for line in sample.splitlines()]
+    words, counts = [word for line in lines for word in line], [len(line) for line in lines]
+    is_uneven = counts[0] == 1 or 2 * counts.count(median_high(counts)) <= len(counts)
+    return is_uneven and 4 * sum(map(is_number, words)) < len(words)
 
 
 def _uncomment(data: bytes, dialect: _Dialect) -> bytes:
