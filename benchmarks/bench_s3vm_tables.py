@@ -86,7 +86,7 @@ def news(embed: str | None, n_seeds: int) -> list[float]:
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    names, seeds = (FOR_REPORTING[:3], range(1)) if bench.quick else (list(TABLES), range(5))
+    names, seeds = (FOR_REPORTING[:3], range(1)) if bench.quick else (list(TABLES), range(3))
     groups = {"All": np.full(len(names), True), "Not fitted on": np.isin(names, FOR_REPORTING)}
 
     def results(instance: Any, seeds: range) -> np.ndarray:
@@ -115,10 +115,10 @@ def run(bench: Bench) -> Iterator[Table]:
             error <= 0.97 and loss <= 1,
         ),
     )
-    found = results(labelling_loop, seeds[:2])
+    found = results(labelling_loop, seeds[:1])
     yield Table(
         "The labelling loop",
-        f"The error on the unlabelled rows after 80 labels, from {len(seeds[:2])} starts of ten random "
+        "The error on the unlabelled rows after 80 labels, from one start of ten random "
         "ones. Ours is refitted after every ten answers, as for a quick user; the peer after each.",
         ["Tables", "TableClassifier", "Logistic regression with margin sampling"],
         [[group, *(f"{error:.1%}" for error in found[rows].mean(axis=0))] for group, rows in groups.items()],

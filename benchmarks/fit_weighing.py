@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from sklearn.datasets import load_digits, make_circles, make_moons
 
 from benchmarks.everyday import FOR_FITTING, draw_labels, load
@@ -82,11 +82,12 @@ def trials() -> Iterator[dict[str, Any]]:
 
 
 def losses(prior: Prior, case: dict[str, Any]) -> tuple[float, float]:
-    """The log loss and the error."""
+    """The log loss, and an error that is smooth enough to follow downhill."""
     draws = weighing.draw_weights(case["views"], case["labels_a_class"], prior)
     weights, _ = weighing.weigh(draws, case["held_out"], case["tested"])
-    logs = log_softmax(weights @ case["logs"], axis=1)
-    return -logs[np.arange(len(logs)), case["truth"]].mean(), np.mean(logs.argmax(axis=1) != case["truth"])
+    right = np.arange(len(case["truth"])), case["truth"]
+    sharp = softmax(10 * weights / weights.sum() @ case["logs"], axis=1)
+    return -log_softmax(weights @ case["logs"], axis=1)[right].mean(), 1 - sharp[right].mean()
 
 
 def main() -> None:
@@ -96,14 +97,13 @@ def main() -> None:
     cases, start = joblib.load(kept), np.log(np.hstack(START))
 
     def prior_of(logs: np.ndarray) -> Prior:
-        values = np.exp(logs).tolist()
+        values = np.exp(logs).round(8).tolist()
         return Prior(tuple(values[:4]), tuple(values[4:8]), *values[8:])
 
     def objective(logs: np.ndarray) -> float:
-        """A slight pull towards the start keeps every learner in the pool."""
-        return np.mean([losses(prior_of(logs), case)[0] for case in cases]) + 0.001 * np.sum(
-            (logs - start) ** 2
-        )
+        """A point of error counts as 0.05 of log loss. A slight pull to the start keeps every learner in."""
+        loss, error = np.mean([losses(prior_of(logs), case) for case in cases], axis=0)
+        return loss + 5 * error + 0.002 * np.sum((logs - start) ** 2)
 
     best = minimize(objective, start, method="BFGS", options={"maxiter": 6, "eps": 1e-4}).x
     for prior in (START, prior_of(np.log(np.exp(best).round(2)))):

@@ -37,7 +37,7 @@ export function render({model}) {
   const unlabel = button("-", "No label", () => answer({type: "label", name: null}))
   const commands = h("div", {className: "buttons"}, button("n", "New class", nameClass), button("k", "Skip", () => answer({type: "skip"})), undo, unlabel)
   const [heading, cells, classes] = [h("p", {role: "status"}), h("dl"), h("div", {className: "buttons classes"})]
-  const element = h("div", {className: "labeller", tabIndex: -1}, heading, cells, h("div", {className: "answers"}, classes, form, commands))
+  const element = h("div", {className: "asking", tabIndex: -1}, heading, cells, h("div", {className: "answers"}, classes, form, commands))
 
   const showRow = () => {
     const [card] = cards

@@ -45,7 +45,7 @@ def test_an_uploaded_breast_cancer_table_with_20_labels_is_classified(visitor, t
     visitor.wait_for()
     result = pd.read_csv(io.BytesIO(visitor.download("Table with predictions (CSV)")))
     assert (result["predicted"] == truth).mean() > 0.9
-    page, asked = visitor.page, visitor.page.locator(".labeller p")
+    page, asked = visitor.page, visitor.page.locator(".asking p")
     rows = []
     for answer in ("k", "2", "1"):  # skip, malignant, benign
         rows.append(int((title := asked.text_content()).split(":")[0].removeprefix("Row ")) - 1)

@@ -13,4 +13,4 @@ class Prior(NamedTuple):
     """The standard deviation of the logarithm of a weight."""
 
 
-PRIOR = Prior(columns=(0.35, 0.3, 0.1, 0.2), text=(0.4, 0.2, 0.2, 0.3), scarcity=1.5, spread=0.8)
+PRIOR = Prior(columns=(0.22, 0.18, 0.1, 0.16), text=(0.34, 0.13, 0.14, 0.41), scarcity=0.84, spread=0.87)
