@@ -49,7 +49,7 @@ def harm(names, errors):
     ]
     return Table(
         "Unlabelled rows do no harm",
-        "Mean error in per cent on the unlabelled rows, over ten draws of the labels. The SVM is the same "
+        "Mean error in per cent on the unlabelled rows, over six draws of the labels. The SVM is the same "
         "estimator with `unlabeled_weight=0`. The constants were fitted on the tables with a star, "
         "under other draws.",
         ["table", *(f"{method}, {n} labels" for n in N_LABELS for method in ("SVM", "S³VM"))],
@@ -75,7 +75,7 @@ def calibration(ratings):
 
 
 def run(bench):
-    names, n_draws = (list(everyday.TABLES)[9:13], 1) if bench.quick else (list(everyday.TABLES), 10)
+    names, n_draws = (list(everyday.TABLES)[9:13], 1) if bench.quick else (list(everyday.TABLES), 6)
     ratings = np.array(
         [[bench.measure(f"{name} {n}", evaluate, name, n, n_draws) for n in N_LABELS] for name in names]
     )
