@@ -36,6 +36,8 @@ def find_marks(labels: NDArray[Any], unlabeled: object = None) -> list[Any]:
 
 def is_unlabeled(labels: NDArray[Any], marks: Collection[Any]) -> Bools:
     """The rows that hold one of the marks or a blank: NaN, None, or text such as "", "?" and "nan"."""
+    if labels.dtype.kind in "fiu" and not len(marks):
+        return np.isnan(labels)
     codes, distinct = pd.factorize(labels)
     is_mark = [label in marks or _is_blank(label) for label in distinct.tolist()]
     return np.array([*is_mark, True])[codes]  # NaN and None have the code −1
@@ -81,7 +83,7 @@ def _missing_codes(labels: Collection[Any]) -> list[Any]:
     keys = {label: _key(label) for label in labels if label not in words}
     codes = {label: key for label, key in keys.items() if key in CODES}
     classes = {key for label, key in keys.items() if label not in codes}
-    if len(classes) < 2:
+    if len(classes) < 2 or not (codes or words):
         return []
     if any(isinstance(key, str) for key in classes):
         return [label for label, key in codes.items() if float(key) < 0]

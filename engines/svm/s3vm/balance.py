@@ -91,8 +91,8 @@ def balances(r: Ratio, classes: NDArray[Any], n_labels: Ints) -> list[Balance]:
     total = n_labels.sum()
     expected = (n_labels + _PRIOR_ROWS / len(classes)) / (total + _PRIOR_ROWS)
     is_given = not (isinstance(r, str) and r == "auto")
-    plausible = betaincinv(n_labels + 1, total - n_labels + 1, [[0.005], [0.995]]).T
-    ranges = _intervals(r, classes) if is_given else plausible
+    tails = [[0.005], [0.995]]
+    ranges = _intervals(r, classes) if is_given else betaincinv(n_labels + 1, total - n_labels + 1, tails).T
     return [
         Balance(low, min(max(share, low), high), high, is_given)
         for (low, high), share in zip(ranges, expected, strict=True)

@@ -33,6 +33,9 @@ RECIPES = (
 )
 """One for curved classes, as of images; one for round ones, as of sentence vectors and speech."""
 
+MOST_CATEGORIES, CROWDED = 0.6, 0.15
+"""With more categories and less sparseness, the clusters are the categories' own. Set on the table Chile."""
+
 # What `python -m benchmarks.fit_s3vm` prints.
 JOINT_PENALTIES = {"cut": 11.25, "nonlinearity": 5.56, "unevenness": -3.55, "is_even": -1.74, "strain": 7.26}
 DOUBT = {

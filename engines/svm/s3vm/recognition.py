@@ -1,5 +1,7 @@
 """Which of some rows an estimator was trained on. It keeps a number for each row, and not the table."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -11,10 +13,15 @@ from interplay.engines.svm.solvers.kernels import Rows, blocks_of
 
 def row_keys(X: Rows) -> Ints:
     """A hash of each row: its cells' bits times random factors. A table may be dense or sparse alike."""
-    factors = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64)
+    factors = _factors(X.shape[1])
     if sparse.issparse(X):
         return sparse.csr_array((_fold(_bits(X.data)), X.indices, X.indptr), X.shape) @ factors
     return np.concatenate([_hash(_bits(X[block]), factors) for block in blocks_of(X)])
+
+
+@lru_cache(1)
+def _factors(n_columns: int) -> Ints:
+    return np.random.default_rng(0).integers(2**63, size=n_columns, dtype=np.uint64)
 
 
 def _bits(values: Floats) -> Ints:

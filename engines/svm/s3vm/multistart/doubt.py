@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.classifier import decide
+from interplay.engines.svm.s3vm import constants as fitted
 from interplay.engines.svm.s3vm.multistart.graph import Graph
 from interplay.engines.svm.s3vm.probabilities import Verdict, held_out_by_ridge
 from interplay.engines.svm.solvers.gram import GramSolver
@@ -41,6 +42,8 @@ class Evidence(NamedTuple):
 
     def judge(self, doubt: Mapping[str, float], slope: Mapping[str, float]) -> Verdict:
         """From the weights of the evidence in the log odds of doubt, and in the logarithm of the slope."""
+        if self.categories > fitted.MOST_CATEGORIES and self.sparseness < fitted.CROWDED:
+            return Verdict(doubt=1.0)
         log_odds, log_slope = np.dot([Evidence(**doubt), Evidence(**slope)], self)
         return Verdict(float(doubt_from(log_odds)), float(np.clip(log_slope, 0, 2)))
 
