@@ -1,5 +1,7 @@
 """The S³VM's fitted numbers."""
 
+from typing import Any
+
 # Two classes. Chosen on the tasks of benchmarks/s3vm_tasks.py, with other splits than the published ones.
 LEAK, SLOW_LEAK = 0.015, 1e-5
 """How much of a label is lost at each edge of the graph: as a rule, and for long, thin clusters."""
@@ -27,7 +29,7 @@ LABEL_WEIGHT = 5.0
 """For so many more rows does a labelled one count in its class's mean."""
 FREE_PULL, EVEN_PULL = 0.1, 0.92
 """How hard the shares are drawn towards those of the labels, and towards even ones."""
-RECIPES = (
+RECIPES: tuple[dict[str, Any], ...] = (
     {"hops": 7, "neighbors": 9, "discriminant": 0, "first_spread": 3, "first_discriminant": 0.1},
     {"hops": 2, "neighbors": 2.5, "discriminant": 15, "first_spread": 2.3, "first_discriminant": 0.7},
 )
