@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
@@ -18,7 +17,6 @@ from benchmarks.everyday import FOR_REPORTING, TABLES, draw_labels, load
 from benchmarks.fit_weighing import EMBED
 from benchmarks.harness import Bench, Table, verdict
 from interplay.engines.data import TableEncoder
-from interplay.engines.data.sentences import sentence_model
 from interplay.engines.svm import TableClassifier
 
 PEERS = {
@@ -75,14 +73,8 @@ def labelling_loop(name: str, seed: int) -> list[float]:
 def news(embed: str | None, n_seeds: int) -> list[float]:
     table = pd.read_csv(Bench.data("text/ag_news.csv.gz")).sample(1000, random_state=0, ignore_index=True)
     features = TableClassifier(embed).read(table[["text"]])
-    X = (
-        sentence_model(embed)(table.text)
-        if embed
-        else TfidfVectorizer(sublinear_tf=True).fit_transform(table.text)
-    )
-    pairs = ((TableClassifier(), features), (LogisticRegression(C=20), X))
     draws = [draw_labels(table.label, N_LABELS, seed) for seed in range(n_seeds)]
-    return [np.mean([judge(*pair, table.label, labeled)[0] for labeled in draws]) for pair in pairs]
+    return [np.mean([judge(TableClassifier(), features, table.label, labeled)[0] for labeled in draws])]
 
 
 def run(bench: Bench) -> Iterator[Table]:
@@ -128,12 +120,9 @@ def run(bench: Bench) -> Iterator[Table]:
     yield Table(
         "Free text",
         f"The error on 1,000 items of AG News, which no constant was fitted on, with {N_LABELS} labels.",
-        ["Read by", "TableClassifier", "Logistic regression"],
+        ["Read by", "Error"],
         [
-            [
-                embed or "TF-IDF",
-                *(f"{error:.1%}" for error in bench.measure(f"news {embed}", news, embed, len(seeds))),
-            ]
+            [embed or "TF-IDF", f"{bench.measure(f'news {embed}', news, embed, len(seeds))[0]:.1%}"]
             for embed in (None, EMBED)
         ],
     )

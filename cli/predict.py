@@ -25,7 +25,10 @@ def run(arguments: Namespace) -> None:
         "predictions": list(predictions["predicted"]),
         "probabilities": list(predictions["probability"]),
     }
-    lines = [f"Classified {len(predictions):,} rows.", *class_counts(facts["predictions"], model.classes_)]
+    lines = [
+        f"Classified {len(predictions):,} rows.",
+        *class_counts(predictions["predicted"], model.classes_),
+    ]
     if not arguments.out:
         lines.append("Add --out FILE to write your table with the predictions.")
     report(arguments, facts, lines, lambda: table_bytes(table, arguments.out, predictions))

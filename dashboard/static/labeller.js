@@ -8,6 +8,7 @@ export function render({model}) {
     const [{row}, ...rest] = cards
     send({...message, row, next: rest[0]?.row})
     cards = rest
+    undo.disabled = false
     showRow()
   }
   const nameClass = () => {
@@ -53,9 +54,10 @@ export function render({model}) {
         button(CLASS_KEYS[place], name, () => answer({type: "label", name}), h("i", {style: `background: ${colour}`}))
       classes.replaceChildren(...state.classes.map(choice))
     }
-    undo.disabled = !state.can_undo
     if (state.serial < serial) return // it does not know of the last answer yet
-    ;({serial, cards} = state)
+    serial = state.serial
+    cards = state.cards
+    undo.disabled = !state.can_undo
     showRow()
   })
 

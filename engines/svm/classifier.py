@@ -53,7 +53,7 @@ class StreamingClassifier(HasRules, ClassifierMixin, BaseEstimator, ABC, Generic
     def decision_function(self, X: ArrayLike) -> Floats:
         """For two classes, values that are positive for `classes_[1]`; else a column for each class."""
 
-    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[S]:
+    def iter_fit(self, X: Any, y: ArrayLike) -> Iterator[S]:
         """Fit step by step. The estimator is fitted when the last snapshot comes."""
         return on_one_blas_thread(self._stream(X, y))
 

@@ -55,7 +55,7 @@ class S3VMApp(S3VMSettings):
         self._pool: TableClassifier | None = None
         if X is None and y is not None:
             raise InputError("Give X with y, which has None or NaN for the unlabelled rows.")
-        if y is not None and _is_numbers(X):
+        if X is not None and y is not None and _is_numbers(X):
             self.use(Dataset(X, y), **params)
         elif X is not None:
             self._use_frame(as_frame(X).rename(columns=str), y, params)

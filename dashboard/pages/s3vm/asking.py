@@ -92,7 +92,7 @@ class Asker:
             *spare.tolist(),
         ]
         rows = [row for row in ranked if row < len(is_open) and is_open[row] and row not in answered]
-        current = [self._current] if self._current in range(len(is_open)) else []
+        current = [] if self._current is None or self._current >= len(is_open) else [self._current]
         return list(dict.fromkeys([*current, *rows]))[:_N_CARDS]
 
     def _card(self, row: int) -> dict[str, Any]:

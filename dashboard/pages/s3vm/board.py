@@ -53,7 +53,9 @@ class Board:
 
     def to_bytes(self, name: str, predictions: pd.DataFrame | None = None) -> bytes:
         """The user's table with the labels as they now are, and where each row's class comes from."""
-        source = np.where(self.codes == UNLABELED, None if predictions is None else "predicted", "given")
+        source = np.where(
+            self.codes == UNLABELED, "" if predictions is None else "predicted", "given"
+        ).astype(object)
         source[self.clicked[self.codes[self.clicked] != UNLABELED]] = "clicked"
         added = (pd.DataFrame() if predictions is None else predictions).assign(source=source)
         return self.dataset.to_bytes(name, self.y, self.clicked, added)

@@ -55,7 +55,7 @@ class TableEncoder:
         for name in frame.columns[~is_sparse]:
             stop_if_abandoned()
             findings[name] = recognise(table[name], table, name in self.keep)
-        self.text_columns_ = self._find_text(table, findings, is_sparse.any()) if self.text else []
+        self.text_columns_ = self._find_text(table, findings, any(is_sparse)) if self.text else []
         in_text = {kind.name for kind in self.text_columns_}
         for name, found in findings.items():
             for heading in ["Read as free text"] if name in in_text else found.notes:

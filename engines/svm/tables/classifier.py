@@ -111,10 +111,8 @@ class TableClassifier(StreamingClassifier[Snapshot]):
                 progress = (len(learners) + snapshot.progress) / len(views) / 2
                 yield replace(snapshot, progress=progress, stop_reason=None)
             learners[name] = [*supervised_learners(view, codes, s3vm, N_TREES), Machine.of(fitted)]
-        folds, tests = (
-            folds_of(codes, s3vm.random_state),
-            [np.empty((0, len(views) * len(NAMES), len(classes)))],
-        )
+        folds = folds_of(codes, s3vm.random_state)
+        tests: list[Floats] = [np.empty((0, len(views) * len(NAMES), len(classes)))]
         for logs in iter_held_out(views, codes, folds, s3vm):
             yield Snapshot(step="test", progress=0.5 + len(tests) / (len(folds) + 1) / 2)
             tests.append(logs)
@@ -131,8 +129,8 @@ class TableClassifier(StreamingClassifier[Snapshot]):
             counts = apportion(shares, np.bincount(guesses, minlength=len(classes)))
             completed[unlabeled] = assign(odds[unlabeled], counts)
             pool = replace(pool, bias=pool.bias + (balanced(odds[unlabeled], counts) - odds[unlabeled])[0])
-        predicted = ((each + pool.bias).argmax(axis=1) for each in (tested, supervised))
-        self.evidence_ = Evidence(classes, truth, *predicted, int(n_labels.sum()), len(guesses), n_changed)
+        ours, theirs = ((each + pool.bias).argmax(axis=1) for each in (tested, supervised))
+        self.evidence_ = Evidence(classes, truth, ours, theirs, int(n_labels.sum()), len(guesses), n_changed)
         self.classes_, self._marks, self._reader, self._pool = classes, marks, features.reader, pool
         self.transduction_, self.unlabeled_ = classes[completed], unlabeled
         self._keys, self._completed = row_keys(joined(views)), completed
@@ -259,7 +257,8 @@ def load_model(source: PathLike | bytes, embed: PathLike | None = None) -> Table
     """
     with saving.unpacking(source) as content:
         model = TableClassifier(**content["settings"])
-        vars(model).update(zip(_SAVED, content["state"], strict=True))
+        for name, value in zip(_SAVED, content["state"], strict=True):
+            setattr(model, name, value)
         model._may_download = bool(embed)
         if embed and model._reader.embed:
             model.embed, model._reader = embed, replace(model._reader, embed=str(embed))

@@ -37,8 +37,8 @@ class Logistic:
 
         columns = _filled_columns(X)
         fitted = LogisticRegression(C=2.0, tol=1e-3, max_iter=1000).fit(X[:, columns], codes)
-        first = (codes.max() == 1, 0)  # of two classes, the first has no row of its own
-        coef, bias = np.pad(fitted.coef_, np.int_([first, (0, 0)])), np.pad(fitted.intercept_, np.int_(first))
+        first = (int(codes.max() == 1), 0)  # of two classes, the first has no row of its own
+        coef, bias = np.pad(fitted.coef_, (first, (0, 0))), np.pad(fitted.intercept_, first)
         return cls(columns, coef.T, bias)
 
     def __call__(self, view: View) -> Floats:

@@ -42,10 +42,10 @@ def log_probabilities(learners: dict[str, list[Learner]], views: dict[str, View]
 def iter_held_out(views: dict[str, View], codes: Ints, folds: list[Ints], s3vm: BaseS3VM) -> Iterator[Floats]:
     """For each fold, the `log_probabilities` of its rows by learners that did not have their labels."""
     for fold in folds:
-        others, learners = codes.copy(), {}
+        others, learners = codes.copy(), dict[str, list[Learner]]()
         others[fold] = UNLABELED
         size = np.clip(2 * np.count_nonzero(others != UNLABELED), _FOLD_ROWS, s3vm.max_gram_rows)
-        rows = sample_rows(others, size)
+        rows = sample_rows(others, int(size))
         for name, view in views.items():
             machine = Machine.of(clone(s3vm).fit(view.plain[rows], others[rows]))
             learners[name] = [*supervised_learners(view, others, s3vm, _N_FOLD_TREES), machine]
