@@ -69,6 +69,12 @@ def test_lesson_local_minimum():
     assert scene.objective < scene.rival.objective
 
 
+def test_lesson_labelling():
+    scene = lesson("labelling")
+    asked = [[row, int(scene.board.truth[row])] for row in scene.rows_to_label]
+    assert lesson("labelling", edits=asked).stage.error < scene.stage.error
+
+
 @pytest.mark.parametrize("data", CLASSIFICATION_SETS)
 def test_every_built_in_set_is_learnt(data):
     scene, reading = read(S3VMApp(data=data, n_labels=15, n_rows=150))
