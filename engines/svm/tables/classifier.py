@@ -30,7 +30,7 @@ from interplay.engines.svm.s3vm.recognition import find_rows, row_keys
 from interplay.engines.svm.solvers.kernels import fit_kernel, spread_out
 from interplay.engines.svm.tables import saving
 from interplay.engines.svm.tables.features import COLUMNS, Features, View, as_frame, joined
-from interplay.engines.svm.tables.learners import NAMES, Learner, Machine
+from interplay.engines.svm.tables.learners import NAMES, Learner, Machine, TrustingS3VM
 from interplay.engines.svm.tables.pool import (
     N_TREES,
     Pool,
@@ -105,7 +105,7 @@ class TableClassifier(StreamingClassifier[Snapshot]):
         tilt = log_weights(self.class_weight, classes, n_labels)
         features = X if isinstance(X, Features) else self.read(_without_labels(X, y))
 
-        views, s3vm, learners = features.views, self._s3vm(shares), dict[str, list[Learner]]()
+        views, s3vm, learners = features.views, self._s3vm(shares, n_labels), dict[str, list[Learner]]()
         for name, view in views.items():
             for snapshot in (fitted := clone(s3vm)).iter_fit(view.plain, codes):
                 progress = (len(learners) + snapshot.progress) / len(views) / 2
@@ -136,11 +136,11 @@ class TableClassifier(StreamingClassifier[Snapshot]):
         self._keys, self._completed = row_keys(joined(views)), completed
         yield Snapshot(step="done", progress=1.0, stop_reason=StopReason.FINISHED)
 
-    def _s3vm(self, shares: list[Balance]) -> LagrangeanS3VM:
+    def _s3vm(self, shares: list[Balance], n_labels: Ints) -> LagrangeanS3VM:
         """It works on class codes."""
         ranges = {code: (max(share.low, 1e-9), share.high) for code, share in enumerate(shares)}
         seed = self.random_state
-        return LagrangeanS3VM(
+        return (TrustingS3VM if n_labels.max() == 1 else LagrangeanS3VM)(
             ranges if shares[0].is_given else "auto", kernel=self.kernel, labelling="cutting_plane",
             scale=False, unlabeled=UNLABELED,
             random_state=seed if isinstance(seed, int) else check_random_state(seed).randint(2**31 - 1),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,9 @@ from scipy.special import log_softmax
 
 from interplay.engines.core.arrays import Floats, Ints
 from interplay.engines.svm.s3vm.base import BaseS3VM
-from interplay.engines.svm.s3vm.probabilities import probabilities
+from interplay.engines.svm.s3vm.lagrangean import LagrangeanS3VM
+from interplay.engines.svm.s3vm.probabilities import Verdict, probabilities
+from interplay.engines.svm.s3vm.problem import Proposal
 from interplay.engines.svm.solvers.kernels import Expansion, Rows, blocks_of
 from interplay.engines.svm.tables.features import View
 
@@ -106,6 +108,14 @@ class Machine:
 
     def __call__(self, view: View) -> Floats:
         return np.log(probabilities(self.expansion(view.plain), self.slope) + 1e-6)
+
+
+class TrustingS3VM(LagrangeanS3VM):
+    """For one label a class, when no label can speak for the clusters. The pool has the supervised view."""
+
+    def _propose(self, *arguments: Any) -> Proposal | None:
+        proposal = super()._propose(*arguments)
+        return proposal and proposal._replace(verdict=Verdict())
 
 
 Learner: TypeAlias = Callable[[View], Floats]
