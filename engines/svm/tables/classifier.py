@@ -130,7 +130,9 @@ class TableClassifier(StreamingClassifier[Snapshot]):
             completed[unlabeled] = assign(odds[unlabeled], counts)
             pool = replace(pool, bias=pool.bias + (balanced(odds[unlabeled], counts) - odds[unlabeled])[0])
         ours, theirs = ((each + pool.bias).argmax(axis=1) for each in (tested, supervised))
-        self.evidence_ = Evidence(classes, truth, ours, theirs, int(n_labels.sum()), len(guesses), n_changed)
+        self.evidence_ = Evidence(
+            classes, truth, ours, theirs, int(n_labels.sum()), len(guesses), int(n_changed)
+        )
         self.classes_, self._marks, self._reader, self._pool = classes, marks, features.reader, pool
         self.transduction_, self.unlabeled_ = classes[completed], unlabeled
         self._keys, self._completed = row_keys(joined(views)), completed
