@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 from scipy.special import log_softmax
 
@@ -85,14 +86,24 @@ class Forest:
 
     def _vote(self, X: Rows) -> Floats:
         X = X.toarray() if sparse.issparse(X) else X
-        nodes, moving = np.repeat(self.roots, len(X)), np.arange(len(self.roots) * len(X))
-        for _ in range(_DEEPEST):
-            at = nodes[moving]
-            is_right = X[moving % len(X), self.feature[at]] > self.threshold[at]
-            nodes[moving] = reached = self.children[at, is_right.view(np.int8)]
-            moving = moving[reached != at]
-        leaves = nodes.reshape(len(self.roots), len(X))
-        return sum((self.shares[each] for each in leaves), np.zeros(1)) / len(leaves)
+        rows = np.ascontiguousarray(X, np.float32)
+        children = np.ascontiguousarray(self.children)
+        return _walk(rows, self.roots, children, self.feature, self.threshold, self.shares) / len(self.roots)
+
+
+@njit(cache=True, nogil=True, boundscheck=True)  # the trees may come from anyone's file
+def _walk(X: Floats, roots: Ints, children: Ints, feature: Ints, threshold: Floats, shares: Floats) -> Floats:
+    """For each row, the sum over the trees of the shares in its leaf."""
+    votes = np.zeros((len(X), shares.shape[1]))
+    for i in range(len(X)):
+        for node in roots:
+            for _ in range(_DEEPEST):
+                if children[node, 0] == node:
+                    break
+                node = children[node, int(X[i, feature[node]] > threshold[node])]
+            for code in range(shares.shape[1]):
+                votes[i, code] += shares[node, code]
+    return votes
 
 
 @dataclass(frozen=True, eq=False)
