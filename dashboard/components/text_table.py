@@ -68,6 +68,7 @@ class LazyTable(TextTable):
 
     def show(self, *arguments: Any) -> None:
         self._arguments = arguments
+        self.is_stale |= arguments != self._filled
 
     def draw(self) -> None:
         if self._filled != self._arguments:

@@ -19,9 +19,9 @@ _MOST_DOTS = 600
 _SEED = {"size": 7, "line_width": 1.6, "alpha": 0.9, "hover_tooltips": "energy @energy{0.000}"}
 
 
-def _blank(note: str) -> dict[str, Any]:
-    """Without limits of its own, an empty chart keeps the axes of the last."""
-    return {"title": note, "xlim": (0, 1), "ylim": (0, 1)}
+def _blank(layers: list[hv.Element]) -> list[hv.Element]:
+    """Without a range an empty chart keeps the axes of the last, and `xlim` would outlast it."""
+    return [layer.redim.soft_range(x=(0, 1), y=(0, 1)) for layer in layers]
 
 
 def structure_chart(cluster: Cluster | ClusterResult, colour: str = "auto", cut: float = 0.0) -> Molecule:
@@ -34,9 +34,10 @@ def structure_chart(cluster: Cluster | ClusterResult, colour: str = "auto", cut:
 
 def trace_chart(result: ClusterResult | None, reached: Sequence[float] = ()) -> hv.Overlay:
     """The best energy so far against the record, over the energy that each relaxation `reached`."""
-    count, best, level, options = 0, np.empty((0, 2)), [], _blank("No search has been made.")
+    count, best, level = 0, np.empty((0, 2)), []
+    options: dict[str, Any] = {"title": "No search has been made.", "ylim": (np.nan, np.nan)}
     if result:
-        count, record, options = result.n_local_searches, record_of(result.cluster), {"title": ""}
+        count, record, options["title"] = result.n_local_searches, record_of(result.cluster), ""
         best = np.array([*result.improvements, (count, result.energy)])
         level = [(end, record.value) for end in (0, count)] if record else []
     dots = np.c_[1 + np.arange(min(count, len(reached))), reached[:count]][:: 1 + count // _MOST_DOTS]
@@ -52,7 +53,9 @@ def trace_chart(result: ClusterResult | None, reached: Sequence[float] = ()) -> 
     ]
     if result:  # lest mere rounding fill the height
         layers[-1] = layers[-1].redim.soft_range(y=tuple(sorted(result.energy * np.array([0.999, 1.001]))))
-    return overlay(layers, "Relaxations", "Energy", padding=(0.02, 0.08), **options)
+    return overlay(
+        layers if result else _blank(layers), "Relaxations", "Energy", padding=(0.02, 0.08), **options
+    )
 
 
 def map_chart(sample: Sample, marked: int | None = None) -> hv.Overlay:
@@ -90,7 +93,7 @@ def scan_chart(scan: Scan | None, marked: int | None = None) -> hv.Overlay:
     """Magic numbers are peaks of the second difference; alloys that mix well have a low mixing energy."""
     rows = scan_points(scan) if scan else np.empty((0, 2))
     names, x_label, y_label = [], "Atoms", "Second difference"
-    options: dict[str, Any] = _blank("Give a range as the formula, such as Au10..Au20.")
+    options: dict[str, Any] = {"title": "Give a range as the formula, such as Au10..Au20."}
     if scan:
         names = list(map(str, scan.systems[: len(scan.results)]))
         x_label = f"Atoms of {scan.elements[-1]}" if scan.is_of_compositions else x_label
@@ -110,7 +113,7 @@ def scan_chart(scan: Scan | None, marked: int | None = None) -> hv.Overlay:
         layer(~is_known, "lacks a neighbour").opts(color=GREY, fill_alpha=0, **dot),
         layer(is_known, "lowest found").opts(color=BLUE, **dot),
     ]
-    return overlay(layers, x_label, y_label, **options)
+    return overlay(layers if scan else _blank(layers), x_label, y_label, **options)
 
 
 def draw(result: Cluster | ClusterResult | Scan) -> Molecule | hv.Overlay:
