@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -36,7 +37,8 @@ def greets(link, host):
         return greeting is not None
 
     try:
-        return asyncio.run(connect())
+        with ThreadPoolExecutor() as thread:  # Playwright may have a loop running in this one
+            return thread.submit(asyncio.run, connect()).result()
     except HTTPClientError:
         return False
 

@@ -23,7 +23,8 @@ def test_every_slider_and_a_click_change_the_picture(visitor):
     for label, share in moves.items():
         before = visitor.picture()
         assert visitor.slide(label, share).wait_for().picture() != before, label
-    figures = visitor.figures()
+    visitor.page.get_by_label("Estimate r").click()  # a given share would still move the labels
+    figures = visitor.wait_for().figures()
     assert figures["Error"] == figures["Supervised error"]
     visitor.page.locator(".picture").click(position={"x": 12, "y": 12})
     expect(visitor.page.locator(".figures")).to_contain_text("of 121")

@@ -35,7 +35,7 @@ def test_a_table_is_labelled_and_exported_by_keyboard_alone(visitor, tmp_path):
     tab_to(visitor, find("slider", name="Labels ℓ", exact=True)).press("Home")
     expect(page.locator(".figures")).to_contain_text("3 of 150")
     tab_to(visitor, find("tab", name="Label next")).press("Enter")
-    tab_to(visitor.wait_for(), page.locator("tr[tabindex]").first).press("Enter")
+    tab_to(visitor.wait_for(), page.locator(".classes button").first).press("Enter")
     expect(page.locator(".figures")).to_contain_text("4 of 150")
 
     tab_to(visitor.wait_for(), find("button", name="Download")).press("Enter")
