@@ -59,6 +59,8 @@ def lab(browser, tmp_path_factory):
             expect(page.get_by_text(re.compile("The end|Traceback"))).to_have_text("The end")
             yield visitor
             page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+            # In a notebook BokehJS sometimes logs this in the course of a run, and the figures still draw.
+            visitor.problems[:] = [problem for problem in visitor.problems if problem != "Size mismatch"]
 
     with serving(LAB, cwd=folder, env=os.environ | dict.fromkeys(names, str(folder))) as address:
         yield run_all
