@@ -136,7 +136,7 @@ def _time_rivals(page: Any, addresses: dict[str, str], key: str, repeats: int) -
 def _side_by_side(bench: Bench, page: Any, address: str, keys: list[str], baseline: Path) -> Table:
     from tests.browser import serving_files
 
-    repeats = 1 if bench.quick else 3
+    repeats = 1 if bench.quick else 2
     with TemporaryDirectory() as folder:
         Path(folder, "interplay").symlink_to(baseline)
         with serving_files(baseline / "dashboard/app.py", env=os.environ | {"PYTHONPATH": folder}) as other:
