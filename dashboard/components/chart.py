@@ -30,7 +30,8 @@ _IN_A_CARD: dict[str, Any] = {
     "toolbar": None,
     "legend_position": "top_right",
 }
-_SHARE_OF_TIME = 0.5  # of the server's, for the side charts of all sessions together
+# Of the server's time, for the side charts of all sessions together. In a crowd, the pictures need it.
+_SHARE_OF_TIME, _CROWDED_SHARE = 0.5, 0.1
 _LATE = 1.0  # seconds
 
 # For `object`, so that the hook of `hv.extension` comes first if the user calls that.
@@ -101,7 +102,8 @@ class Chart(pn.viewable.Viewer):
         now = time.monotonic()
         if self._turn is None:
             start = max(now, Chart._free_from)
-            Chart._free_from = start + self._cost / _SHARE_OF_TIME
+            share = _SHARE_OF_TIME if start < now + _LATE else _CROWDED_SHARE
+            Chart._free_from = start + self._cost / share
             self._turn = max(start, self.drawn_at + self.least_interval)
             self._layout.styles = {"opacity": "0.35"} if self._turn > now + _LATE else {}
         return max(0.0, self._turn - now)
@@ -109,9 +111,9 @@ class Chart(pn.viewable.Viewer):
     def draw(self) -> None:
         began, self.is_stale, self._turn = time.monotonic(), False, None
         self._pipe.send(self._arguments)
-        self._cost = time.monotonic() - began  # by the clock, so that a busy server draws fewer
         if self._pane.object is None:
             self._pane.object = hv.DynamicMap(self._chart, streams=[self._pipe], cache_size=1)
+        self._cost = time.monotonic() - began  # by the clock, so that a busy server draws fewer
         self._layout.styles = {}
         self.drawn_at = time.monotonic()
 
